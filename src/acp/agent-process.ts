@@ -1,0 +1,61 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Agent } from "../agents/catalogue";
+import { endTree, startTree } from "../workspace/process-tree";
+import type { Log } from "./wire";
+
+const STDERR_TAIL = 2000;
+const EXIT_WAIT_MS = 500;
+
+/** The agent's operating-system process, and what can be said about how it ended. */
+export class AgentProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  private readonly exit: Promise<string>;
+  private stderr = "";
+  private ending?: Promise<void>;
+
+  constructor(
+    private readonly agent: Agent,
+    log: Log,
+  ) {
+    log.info(`Starting ${agent.launch.command} in ${agent.launch.cwd}`);
+    this.child = startTree(agent.launch);
+    // A write to a dead process fails. The exit reports the cause.
+    this.child.stdin.on("error", () => undefined);
+    this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.stderr = (this.stderr + text).slice(-STDERR_TAIL);
+      log.info(`stderr: ${text.trimEnd()}`);
+    });
+    this.exit = new Promise((resolve) => {
+      this.child.on("error", (error) => resolve(this.startFailure(error)));
+      this.child.on("close", (code, signal) =>
+        resolve(`${agent.label} ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.`),
+      );
+    });
+    // What it left running would hold the pipes open.
+    this.child.on("exit", () => void this.end());
+  }
+
+  /** Why the connection closed, for a person. `cause` is what the protocol saw, which says less than an exit does. */
+  async lastWords(cause: string): Promise<string> {
+    const fallback = sleep(EXIT_WAIT_MS, `The connection to ${this.agent.label} broke. ${cause}`, { ref: false });
+    const summary = await Promise.race([this.exit, fallback]);
+    return this.stderr.trim() ? `${summary} The end of its error output:\n${this.stderr.trim()}` : summary;
+  }
+
+  end(): Promise<void> {
+    this.ending ??= endTree(this.child).finally(() => {
+      for (const pipe of [this.child.stdin, this.child.stdout, this.child.stderr])
+        setTimeout(() => pipe.destroy(), 200).unref();
+    });
+    return this.ending;
+  }
+
+  private startFailure(error: NodeJS.ErrnoException): string {
+    const { name, label, launch, adapter } = this.agent;
+    const setting = `set gatehouse.agents.${name}.command to its full path`;
+    if (error.code !== "ENOENT") return `${label} could not start: ${error.message}. Check it, or ${setting}.`;
+    const install = adapter?.install ? `Install it with "${adapter.install}"` : "Install it";
+    return `${label} could not start: the command "${launch.command}" was not found. ${install}, or ${setting}.`;
+  }
+}

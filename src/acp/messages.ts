@@ -1,0 +1,90 @@
+import * as z from "zod";
+import type { Claim } from "../agents/claim";
+import type { Option } from "../policy/action";
+
+/** A field that is missing or malformed counts as not said. */
+function lenient<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
+  return schema.optional().catch(undefined);
+}
+
+const text = lenient(z.string());
+const fields = lenient(z.record(z.string(), z.unknown()));
+// A place that cannot be read stays in its list as an empty path, so that the gate refuses it.
+const path = z.string().catch("");
+
+const block = z
+  .object({ type: z.string(), text, uri: text })
+  .transform((content) => content.text ?? content.uri ?? `[${content.type}]`);
+
+const content = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("diff"), path, oldText: text, newText: text }),
+  z.object({ type: z.literal("content"), content: block }),
+]);
+
+const claim = z
+  .object({
+    toolCallId: z.string(),
+    name: text,
+    title: text,
+    kind: text,
+    status: text,
+    locations: z
+      .array(z.object({ path }).catch({ path: "" }))
+      .nullish()
+      .catch([{ path: "" }]),
+    content: lenient(z.array(lenient(content))),
+    rawInput: fields,
+    _meta: fields,
+  })
+  .transform(
+    (call): Claim => ({
+      id: call.toolCallId,
+      name: call.name,
+      title: call.title,
+      kind: call.kind,
+      status: call.status,
+      locations: call.locations?.map((location) => location.path),
+      diffs: call.content?.flatMap((item) =>
+        item?.type === "diff" ? { path: item.path, oldText: item.oldText ?? null, newText: item.newText ?? "" } : [],
+      ),
+      output: call.content?.flatMap((item) => (item?.type === "content" ? item.content : [])).join("\n"),
+      input: call.rawInput,
+      meta: call._meta,
+    }),
+  );
+
+export interface PermissionRequest {
+  sessionId: string;
+  toolCall: Claim;
+  options: Option[];
+}
+
+export const permissionRequest: z.ZodType<PermissionRequest> = z.object({
+  sessionId: z.string(),
+  toolCall: claim,
+  options: z.array(z.object({ optionId: z.string(), name: z.string().catch(""), kind: z.string().catch("") })),
+});
+
+export type Update = { type: "agent" | "thought"; text: string } | { type: "tool"; claim: Claim; announces: boolean };
+
+const notification = z.object({ sessionId: z.string(), update: z.looseObject({ sessionUpdate: z.string() }) });
+
+/** Undefined for a kind of update that Gatehouse does not show. Throws for a malformed one. */
+export function readUpdate(params: unknown): { sessionId: string; update: Update | undefined } {
+  const { sessionId, update } = notification.parse(params);
+  return { sessionId, update: translate(update) };
+}
+
+function translate(update: z.infer<typeof notification>["update"]): Update | undefined {
+  switch (update.sessionUpdate) {
+    case "agent_message_chunk":
+      return { type: "agent", text: block.parse(update.content) };
+    case "agent_thought_chunk":
+      return { type: "thought", text: block.parse(update.content) };
+    case "tool_call":
+    case "tool_call_update":
+      return { type: "tool", claim: claim.parse(update), announces: update.sessionUpdate === "tool_call" };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,93 @@
+import { type Action, KINDS, type Kind } from "../policy/action";
+import { joinWords } from "../text/shell-quote";
+
+export interface Diff {
+  path: string;
+  oldText: string | null;
+  newText: string;
+}
+
+export type Fields = Record<string, unknown>;
+
+/** What an agent says about a tool call, in one message or merged over several. None of it is known to be true. */
+export interface Claim {
+  id: string;
+  name?: string;
+  title?: string;
+  kind?: string;
+  status?: string;
+  /** An item that names no path is an empty string, which is never in scope. */
+  locations?: string[];
+  diffs?: Diff[];
+  output?: string;
+  input?: Fields;
+  meta?: Fields;
+}
+
+export interface ToolCall extends Claim {
+  /** The call as it was first announced. */
+  first: Claim;
+}
+
+/** What the gate needs from a tool call. The paths are not yet resolved. */
+export interface Facts extends Pick<Action, "tool" | "kind" | "title" | "command" | "url"> {
+  cwd?: string;
+  paths: string[];
+}
+
+const PATH_KEYS = ["path", "file_path", "filePath", "filepath", "fileName"];
+const MOVE_KEYS = ["source", "destination", "from", "to", "old_path", "new_path", "oldPath", "newPath"];
+const FILE_KINDS: readonly Kind[] = ["read", "search", "edit", "delete", "move"];
+
+/** A later value replaces an earlier one, but an empty value erases nothing. */
+export function mergeClaim(call: ToolCall | undefined, claim: Claim): ToolCall {
+  return {
+    ...(call ?? { id: claim.id, first: claim }),
+    ...filled(claim),
+    input: { ...call?.input, ...filled(claim.input) },
+    meta: { ...call?.meta, ...filled(claim.meta) },
+  };
+}
+
+/** Reads a tool call by the protocol alone. Guessing belongs in the adapter of an agent that is known. */
+export function factsOf(call: ToolCall): Facts {
+  const { input = {}, diffs = [] } = call;
+  const declared = KINDS.find((kind) => kind === call.kind) ?? "other";
+  const kind = diffs.length > 0 ? "edit" : declared;
+  const keys = [...(FILE_KINDS.includes(kind) ? PATH_KEYS : []), ...(declared === "move" ? MOVE_KEYS : [])];
+  // To a file tool, `command` is a word such as "view".
+  const runs = declared === "execute" || kind === "other";
+  return {
+    tool: call.name,
+    kind,
+    title: call.title,
+    command: runs ? commandOf(input) : undefined,
+    url: textOf(input.url),
+    cwd: textOf(input.cwd) ?? textOf(input.workdir),
+    paths: [...(call.locations ?? []), ...diffs.map(({ path }) => path), ...keys.flatMap((key) => pathsOf(input[key]))],
+  };
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+function pathsOf(value: unknown): string[] {
+  return [value ?? []].flat().map((path) => textOf(path) ?? "");
+}
+
+function commandOf({ command, args = [] }: Fields): string | undefined {
+  if (isWords(command)) return joinWords(command);
+  if (typeof command !== "string" || !isWords(args)) return undefined;
+  return args.length > 0 ? joinWords([command, ...args]) : command;
+}
+
+function isWords(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((word) => typeof word === "string");
+}
+
+function filled<T extends object>(fields: T | undefined): Partial<T> {
+  const isEmpty = (value: unknown): boolean =>
+    value === undefined || value === null || value === "" || (Array.isArray(value) && value.length === 0);
+  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => !isEmpty(value))) as Partial<T>;
+}

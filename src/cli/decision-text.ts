@@ -1,0 +1,24 @@
+import type { DecisionRecord } from "../history/record";
+import { explain } from "../policy/reason";
+import { visible } from "../text/visible";
+import { describeLocation } from "../text/words";
+
+export function decisionLines(record: DecisionRecord): string[] {
+  const { outcome, tool, kind, command, url, title, locations, reason, detail } = record;
+  const subjects = [command, url, ...locations.map((location) => describeLocation(location, record.workspace))];
+  const [first = title ?? "", ...rest] = subjects.filter((subject) => subject !== undefined);
+  return [
+    `${outcome}  ${tool ? `${tool} (${kind})` : kind}  ${first}`,
+    ...rest.map((subject) => `  ${subject}`),
+    `  ${explain(reason)}${detail ? ` ${detail}` : ""} [${reason}]`,
+  ].map(visible);
+}
+
+export function printJson(value: object): void {
+  // JSON leaves C1 controls and direction marks as they are, and a terminal would obey them.
+  const line = JSON.stringify(value).replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${line}\n`);
+}

@@ -1,0 +1,68 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { version } from "../../package.json";
+import { OUTCOMES } from "../history/record";
+import { Refusal } from "../settings/refusal";
+import { inert } from "../text/visible";
+import { messageOf } from "../text/words";
+import { EXIT } from "./exit";
+import type { HistoryOptions } from "./history";
+import type { RunOptions } from "./run";
+
+// Each command loads its code when it is chosen, so that a quick one does not pay for the rest.
+const program = new Command("gatehouse")
+  .description("Run an ACP coding agent behind a permission gate.")
+  .version(version)
+  .showHelpAfterError("Add --help for the usage.")
+  .exitOverride();
+
+program
+  .command("run")
+  .description("run one turn of an agent")
+  .argument("<prompt>", "what to ask the agent")
+  .option("--agent <name>", "the agent (default: gatehouse.defaultAgent)")
+  .option("--profile <name>", "the profile (default: the agent's, then gatehouse.defaultProfile, then deny)")
+  .option("--ceiling <set>", "narrow the ceiling to a named set, or to kinds separated by commas", collect)
+  .option("--path <glob>", "confine changes to this glob; repeat it for more", collect)
+  .option("--cwd <dir>", "the workspace folder", ".")
+  .option("--settings <file>", "a VS Code settings file")
+  .option("--json", "print one JSON object per line")
+  .option("--verbose", "print the agent's error output and the wire to stderr")
+  .action(async (prompt: string, options: RunOptions) => {
+    process.exitCode = await (await import("./run")).run(prompt, options);
+  });
+
+program
+  .command("history")
+  .description("list decisions, newest first")
+  .addOption(new Option("--outcome <outcome>", "only this outcome").choices(OUTCOMES))
+  .option("--search <text>", "only decisions that hold this text, in any letter case")
+  .option("--limit <n>", "at most this many", positiveInteger, 100)
+  .option("--cwd <dir>", "only this workspace")
+  .option("--settings <file>", "a VS Code settings file")
+  .option("--json", "print one JSON object per line")
+  .action(async (options: HistoryOptions) => {
+    await (await import("./history")).history(options);
+  });
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  return Number(value);
+}
+
+// The reader of a pipe, such as `head`, may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.refused;
+    return;
+  }
+  process.stderr.write(`gatehouse: ${inert(messageOf(error))}\n`);
+  process.exitCode = error instanceof Refusal ? EXIT.refused : EXIT.failed;
+});

@@ -1,0 +1,84 @@
+import type { DecisionRecord } from "../history/record";
+import type { Entry, NoticeEntry } from "../session/entry";
+import type { TurnEnd } from "../session/session";
+import { inert, visible } from "../text/visible";
+import { decisionLines, printJson } from "./decision-text";
+
+export interface Printer {
+  entry: (entry: Entry, appended?: string) => void;
+  decision: (record: DecisionRecord) => void;
+  end: (end: TurnEnd) => void;
+  /** Keeps output back until the returned function is called, so that it cannot push a question off the screen. */
+  hold: () => () => void;
+}
+
+export function jsonPrinter(): Printer {
+  const statuses = new Map<number, string>();
+  return {
+    entry(entry, appended) {
+      if (entry.type === "agent" || entry.type === "thought") {
+        printJson({ type: entry.type === "agent" ? "text" : "thought", text: appended ?? entry.text });
+      } else if (entry.type === "notice") {
+        printJson({ type: "notice", level: entry.level, text: entry.text });
+        if (entry.level === "error") printNotice(entry);
+      } else if (entry.type === "tool" && statuses.get(entry.id) !== entry.status) {
+        const { id, title, tool, kind, status, command, paths } = entry;
+        statuses.set(id, status);
+        printJson({ type: "tool", id, title, tool, kind, status, command, paths });
+      }
+    },
+    decision: (record) => printJson({ type: "decision", ...record }),
+    end: (stopReason) => printJson({ type: "end", stopReason }),
+    hold: () => () => undefined,
+  };
+}
+
+export function textPrinter(): Printer {
+  const reported = new Set<number>();
+  const outcomes = new Map<string, number>();
+  let held: string[] | undefined;
+  let lineIsOpen = false;
+  const write = (text: string): void => {
+    if (text !== "") lineIsOpen = !text.endsWith("\n");
+    if (held) held.push(text);
+    else process.stdout.write(text);
+  };
+  const writeLines = (lines: string[]): void =>
+    write(`${lineIsOpen ? "\n" : ""}${lines.map((line) => `│ ${line}\n`).join("")}`);
+  return {
+    entry(entry, appended) {
+      if (entry.type === "agent") write(inert(appended ?? entry.text));
+      else if (entry.type === "notice") {
+        writeLines([]);
+        printNotice(entry);
+      } else if (entry.type === "tool" && !reported.has(entry.id)) {
+        const refused = entry.decisions.some(({ outcome }) => outcome !== "allowed");
+        const ended = entry.status === "failed" || (entry.status === "completed" && entry.decisions.length === 0);
+        if (!ended || refused) return;
+        reported.add(entry.id);
+        writeLines([visible(`${entry.status}  ${entry.tool ?? entry.kind}  ${entry.command ?? entry.title}`)]);
+      }
+    },
+    decision(record) {
+      outcomes.set(record.outcome, (outcomes.get(record.outcome) ?? 0) + 1);
+      if (record.outcome !== "allowed" || record.source !== "read") writeLines(decisionLines(record));
+    },
+    end() {
+      const totals = [...outcomes].map(([outcome, total]) => `${total} ${outcome}`);
+      writeLines(totals.length > 0 ? [`Decisions: ${totals.join(", ")}.`] : []);
+    },
+    hold() {
+      writeLines([]);
+      const kept: string[] = [];
+      held = kept;
+      return () => {
+        held = undefined;
+        process.stdout.write(kept.join(""));
+      };
+    },
+  };
+}
+
+function printNotice({ text }: NoticeEntry): void {
+  process.stderr.write(`gatehouse: ${inert(text)}\n`);
+}

@@ -1,0 +1,35 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { relativeTo } from "../policy/scope";
+import { visible } from "../text/visible";
+import type { Blocker } from "../webview/chat/messages";
+import { realPath } from "../workspace/real-path";
+
+export function workspaceFolders(): vscode.WorkspaceFolder[] {
+  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
+}
+
+/** Why no agent can start in this window, if so. */
+export function blocker(): Blocker | undefined {
+  if (workspaceFolders().length === 0) return "no-folder";
+  return vscode.workspace.isTrusted ? undefined : "untrusted";
+}
+
+/** Opens a file by the name that the workspace has for it, or it would get a second buffer. */
+export async function openPath(path: string): Promise<void> {
+  const inFolders = workspaceFolders().flatMap(({ uri }) => {
+    const relative = relativeTo(realPath(uri.fsPath) ?? uri.fsPath, path);
+    return relative === undefined ? [] : join(uri.fsPath, relative);
+  });
+  const uri = vscode.Uri.file(inFolders[0] ?? path);
+  const stats = realPath(path) === null ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile()) await vscode.commands.executeCommand("vscode.open", uri);
+  else if (stats?.isDirectory() && inFolders.length > 0) await vscode.commands.executeCommand("revealInExplorer", uri);
+  else void vscode.window.showInformationMessage(`There is no file at ${notificationText(path)}.`);
+}
+
+/** A notification turns `[label](command:…)` into a link that runs the command. */
+export function notificationText(text: string): string {
+  return visible(text).replaceAll("](", "] (");
+}

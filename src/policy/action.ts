@@ -1,0 +1,46 @@
+export const KINDS = [
+  "read",
+  "search",
+  "think",
+  "edit",
+  "delete",
+  "move",
+  "execute",
+  "fetch",
+  "switch_mode",
+  "other",
+] as const;
+export type Kind = (typeof KINDS)[number];
+
+export type Source = "permission" | "read" | "write";
+
+export interface Location {
+  /** As the agent wrote it. */
+  path: string;
+  /** Null when it cannot be told where the path leads. */
+  realPath: string | null;
+}
+
+export interface Option {
+  optionId: string;
+  name: string;
+  kind: string;
+}
+
+/** Whatever an agent wants, in the one shape that the gate decides. */
+export interface Action {
+  source: Source;
+  tool?: string;
+  kind: Kind;
+  /** The agent's own words. Shown, never judged. */
+  title?: string;
+  command?: string;
+  cwd: string;
+  url?: string;
+  locations: Location[];
+  options: Option[];
+}
+
+export function isChange(kind: Kind): boolean {
+  return kind === "edit" || kind === "delete" || kind === "move";
+}

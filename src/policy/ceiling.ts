@@ -1,0 +1,31 @@
+import { KINDS, type Kind } from "./action";
+
+const READS: readonly Kind[] = ["read", "search", "think"];
+const EDITS: readonly Kind[] = ["edit", "delete", "move"];
+
+export const CEILINGS = {
+  none: [],
+  reads: READS,
+  edits: EDITS,
+  "reads-and-edits": [...READS, ...EDITS],
+  unrestricted: KINDS,
+} satisfies Record<string, readonly Kind[]>;
+
+export type CeilingName = keyof typeof CEILINGS;
+export type Ceiling = CeilingName | readonly Kind[];
+
+export const CEILING_NAMES = Object.keys(CEILINGS) as CeilingName[];
+
+export function kindsOf(ceiling: Ceiling): readonly Kind[] {
+  return typeof ceiling === "string" ? CEILINGS[ceiling] : ceiling;
+}
+
+/** The name of the set that holds exactly these kinds, or else the list. */
+export function nameCeiling(kinds: readonly Kind[]): string {
+  const given = new Set(kinds);
+  const named = CEILING_NAMES.find((name) => {
+    const set = kindsOf(name);
+    return set.length === given.size && set.every((kind) => given.has(kind));
+  });
+  return named ?? [...given].join(", ");
+}

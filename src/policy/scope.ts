@@ -1,0 +1,43 @@
+import { sep } from "node:path";
+import { isChange, type Kind } from "./action";
+import { matchesGlob } from "./glob";
+import type { Profile } from "./profile";
+
+export interface Folder {
+  realPath: string;
+  ignoresCase: boolean;
+}
+
+/** A session's folders, all by real path. */
+export interface Scope {
+  workspace: readonly Folder[];
+  readable: readonly string[];
+  writable: readonly string[];
+  /** Gatehouse's own state. Out of scope even where a workspace folder holds it. */
+  state: string;
+}
+
+export function inScope(realPath: string | null, kind: Kind, profile: Profile, scope: Scope): boolean {
+  if (realPath === null || holds(scope.state, realPath)) return false;
+  if (scope.writable.some((folder) => holds(folder, realPath))) return true;
+  if (!isChange(kind)) {
+    const inWorkspace = scope.workspace.some((folder) => holds(folder.realPath, realPath));
+    return inWorkspace || scope.readable.some((folder) => holds(folder, realPath));
+  }
+  return scope.workspace.some((folder) => {
+    const relative = relativeTo(folder.realPath, realPath);
+    if (relative === undefined) return false;
+    return profile.paths.every((globs) => globs.some((glob) => matchesGlob(glob, relative, folder.ignoresCase)));
+  });
+}
+
+export function holds(folder: string, path: string): boolean {
+  return relativeTo(folder, path) !== undefined;
+}
+
+/** The path below the folder, with forward slashes, or undefined if it is not inside. */
+export function relativeTo(folder: string, path: string): string | undefined {
+  if (path === folder) return "";
+  const prefix = folder.endsWith(sep) ? folder : folder + sep;
+  return path.startsWith(prefix) ? path.slice(prefix.length).replaceAll(sep, "/") : undefined;
+}

@@ -1,0 +1,58 @@
+import type { Outcome, RecordedLocation } from "../history/record";
+import type { Kind, Option } from "../policy/action";
+
+/** A transcript is a list of entries, which are plain data. An entry's id is its place in the list. */
+export type Entry = TextEntry | ToolEntry | NoticeEntry;
+
+export interface TextEntry {
+  id: number;
+  type: "user" | "agent" | "thought";
+  text: string;
+}
+
+export interface ToolEntry {
+  id: number;
+  type: "tool";
+  title: string;
+  tool?: string;
+  kind: Kind;
+  status: "pending" | "in_progress" | "completed" | "failed" | "stopped";
+  command?: string;
+  paths: string[];
+  output?: string;
+  questions: OpenQuestion[];
+  decisions: DecisionSummary[];
+}
+
+export interface NoticeEntry {
+  id: number;
+  type: "notice";
+  level: "info" | "warning" | "error";
+  text: string;
+  offersRestart?: boolean;
+}
+
+export interface OpenQuestion {
+  id: string;
+  summary: Summary;
+  options: Option[];
+  /** The options that the person may select. */
+  approvals: Option[];
+}
+
+/** What a person is told about a request. The values are the agent's text, neither escaped nor cut. */
+export interface Summary {
+  headline: string;
+  warnings: string[];
+  facts: { label: string; value: string }[];
+}
+
+export interface DecisionSummary {
+  id: string;
+  outcome: Outcome;
+  reason: string;
+  detail?: string;
+  outOfScope: RecordedLocation[];
+}
+
+export type SessionState = "starting" | "idle" | "working" | "stopping" | "closed";

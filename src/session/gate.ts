@@ -1,0 +1,190 @@
+import { randomUUID } from "node:crypto";
+import type { Agent } from "../agents/catalogue";
+import { bound, type DecisionRecord, type Outcome } from "../history/record";
+import { HistoryWriter } from "../history/store";
+import type { Action } from "../policy/action";
+import { type Context, decide, type Verdict } from "../policy/decide";
+import { approvals, rejection } from "../policy/options";
+import type { Reason } from "../policy/reason";
+import { inScope } from "../policy/scope";
+import { messageOf } from "../text/words";
+import { prepareQuestion } from "./ask";
+import type { Change } from "./change";
+import type { Host } from "./host";
+import type { Answer, Question } from "./question";
+import { actionOf, type Request } from "./request";
+import type { Transcript } from "./transcript";
+import type { Turn } from "./turn";
+
+interface Ruling {
+  outcome: Outcome;
+  reason: Reason;
+  detail?: string;
+  /** The option that the person chose. */
+  optionId?: string | null;
+  /** The changes that the person was shown. */
+  shown?: readonly Change[];
+  /** The action as it was judged last, where that was after the person's answer. */
+  action?: Action;
+}
+
+export interface Decision extends Ruling {
+  action: Action;
+  /** The option to answer with, or null for `cancelled`. */
+  optionId: string | null;
+  record: DecisionRecord;
+}
+
+const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
+
+/** Takes each request of a session one way: action, verdict, question if need be, record. */
+export class Gate {
+  private readonly session = randomUUID();
+  private readonly history: HistoryWriter;
+
+  constructor(
+    private readonly agent: Agent,
+    public context: Context,
+    private readonly host: Host,
+    private readonly transcript: Transcript,
+  ) {
+    this.history = new HistoryWriter(host.state);
+  }
+
+  /** Whatever goes wrong on the way is a denial. The decision is on record before this resolves. */
+  async judge(request: Request): Promise<Decision> {
+    const { source, facts, options = [] } = request;
+    let action: Action = { source, kind: facts.kind, cwd: this.agent.launch.cwd, locations: [], options };
+    let ruling: Ruling;
+    try {
+      action = this.resolve(request);
+      ruling = request.turn?.ended === false ? await this.rule(request, action, request.turn) : TURN_ENDED;
+    } catch (error) {
+      ruling = { outcome: "denied", reason: "gate-error", detail: messageOf(error) };
+    }
+    return this.conclude(request, ruling.action ?? action, request.turn?.ended ? TURN_ENDED : ruling);
+  }
+
+  close(): void {
+    this.history.close();
+  }
+
+  private resolve(request: Request): Action {
+    return actionOf(request, this.agent.launch.cwd, this.context.scope);
+  }
+
+  private verdict(request: Request, action: Action): Verdict {
+    return decide(action, { ...this.context, covered: request.isCovered?.(action) });
+  }
+
+  private async rule(request: Request, action: Action, turn: Turn): Promise<Ruling> {
+    const verdict = this.verdict(request, action);
+    if (verdict.decision === "deny") return { outcome: "denied", reason: verdict.reason };
+    const obstacle = await request.obstacle?.(action);
+    if (obstacle) return { outcome: "denied", ...obstacle };
+    if (verdict.decision === "allow") return { outcome: "allowed", reason: verdict.reason };
+    return this.host.ask ? this.ask(request, action, turn) : { outcome: "denied", reason: "no-one-to-ask" };
+  }
+
+  private async ask(request: Request, action: Action, turn: Turn): Promise<Ruling> {
+    const { agent, host } = this;
+    const around = { agent, turn, workspace: agent.launch.cwd, findDocument: host.findDocument };
+    const prepared = await prepareQuestion(request, action, around);
+    const answer = await this.put(prepared.question, request, turn);
+    if (!answer) return { outcome: "cancelled", reason: "withdrawn" };
+    if (!answer.allow) return { outcome: "denied", reason: "rejected-by-user" };
+
+    // While the person thought, a file, a link or the profile may have changed.
+    const current = await prepared.isCurrent();
+    const now = this.resolve(request);
+    const verdict = this.verdict(request, now);
+    if (verdict.decision === "deny") return { outcome: "denied", reason: verdict.reason, action: now };
+    if (!current || JSON.stringify(now.locations) !== JSON.stringify(action.locations)) {
+      return { outcome: "denied", reason: "changed-while-asking" };
+    }
+    return {
+      outcome: "allowed",
+      reason: "allowed-by-user",
+      optionId: answer.optionId,
+      shown: prepared.question.changes,
+    };
+  }
+
+  private async put(question: Question, request: Request, turn: Turn): Promise<Answer | undefined> {
+    const signals = request.withdrawn ? [turn.signal, request.withdrawn] : [turn.signal];
+    if (signals.some(({ aborted }) => aborted)) return undefined;
+    const close = (): void => void question.close();
+    const card = request.card();
+    const { id, summary, action } = question;
+    try {
+      for (const signal of signals) signal.addEventListener("abort", close);
+      const open = { id, summary, options: action.options, approvals: question.approvals };
+      this.transcript.change(card, { questions: [...card.questions, open] });
+      this.host.ask?.(question);
+      return await question.closed;
+    } finally {
+      close();
+      for (const signal of signals) signal.removeEventListener("abort", close);
+      this.transcript.change(card, { questions: card.questions.filter((open) => open.id !== id) });
+    }
+  }
+
+  private conclude(request: Request, action: Action, ruling: Ruling): Decision {
+    let decision = this.decision(request, action, ruling);
+    try {
+      this.history.append(decision.record);
+    } catch (error) {
+      const detail = `The decision could not be recorded: ${messageOf(error)}`;
+      if (ruling.outcome === "allowed") {
+        decision = this.decision(request, action, { outcome: "denied", reason: "gate-error", detail });
+      }
+      this.transcript.addNotice("error", `${detail}\nNothing is approved until ${this.host.state} can be written.`);
+    }
+    this.host.onDecision?.(decision.record);
+    return decision;
+  }
+
+  private decision({ turn }: Request, action: Action, ruling: Ruling): Decision {
+    const { profile, scope } = this.context;
+    const { source, tool = null, kind, title, command, cwd, url, options } = action;
+    const optionId = select(action, ruling);
+    const record = bound({
+      v: 1,
+      id: randomUUID(),
+      time: new Date().toISOString(),
+      agent: this.agent.name,
+      profile: profile.name,
+      workspace: this.agent.launch.cwd,
+      session: this.session,
+      turn: turn?.id ?? null,
+      source,
+      tool,
+      kind,
+      title,
+      command,
+      cwd,
+      url,
+      locations: action.locations.map((place) => ({
+        ...place,
+        inScope: inScope(place.realPath, kind, profile, scope),
+      })),
+      options,
+      selectedOptionId: optionId,
+      outcome: ruling.outcome,
+      reason: ruling.reason,
+      detail: ruling.detail,
+    });
+    return { ...ruling, action, optionId, record };
+  }
+}
+
+function select({ options }: Action, { outcome, optionId }: Ruling): string | null {
+  switch (outcome) {
+    case "allowed":
+      return optionId ?? approvals(options)[0]?.optionId ?? null;
+    case "denied":
+      return rejection(options)?.optionId ?? null;
+    case "cancelled":
+      return null;
+  }
+}

@@ -1,0 +1,131 @@
+import type { ReadRequest, WriteRequest } from "../acp/connection";
+import type { Facts } from "../agents/claim";
+import { type Action, isChange } from "../policy/action";
+import { messageOf } from "../text/words";
+import {
+  conform,
+  digest,
+  FileChanged,
+  type FindDocument,
+  readTextFile,
+  stamp,
+  type TextFile,
+  writeTextFile,
+} from "../workspace/text-file";
+import { isShownText } from "./change";
+import type { Decision, Gate } from "./gate";
+import { LentCard, refusalOf } from "./lent-call";
+import type { Obstacle } from "./request";
+import type { Transcript } from "./transcript";
+import type { Approval, Turn } from "./turn";
+
+/** The reads and writes that an agent makes through us. Each passes the gate. */
+export class LentFiles {
+  constructor(
+    private readonly gate: Gate,
+    private readonly transcript: Transcript,
+    private readonly findDocument: FindDocument,
+    private readonly agentWritesItself: boolean,
+  ) {}
+
+  /** Lets an approved change cover the lent write that carries it out. */
+  cover(turn: Turn, { action, shown = [] }: Decision): void {
+    if (!isChange(action.kind)) return;
+    for (const realPath of new Set(action.locations.flatMap((location) => location.realPath ?? []))) {
+      const [change, another] = shown.filter((candidate) => candidate.realPath === realPath);
+      turn.approvals.add({ realPath, shown: change?.whole && !another ? change.after : undefined });
+      if (this.agentWritesItself || !turn.known.has(realPath)) turn.known.set(realPath, { stamp: stamp(realPath) });
+    }
+  }
+
+  async read(turn: Turn | undefined, { path, line, limit }: ReadRequest): Promise<string | null> {
+    const facts: Facts = { tool: "fs/read_text_file", kind: "read", title: "Read a file", paths: [path] };
+    const card = new LentCard(this.transcript, facts);
+    const decision = await this.gate.judge({ source: "read", turn, facts, card: () => card.show() });
+    card.decided(decision, { routine: decision.outcome === "allowed" });
+    const { realPath, text } = await readTextFile(approvedPath(decision), this.findDocument);
+    turn?.known.set(realPath, { digest: digest(text) });
+    return text && linesOf(text, line ?? 1, limit ?? Infinity);
+  }
+
+  async write(turn: Turn | undefined, { path, content }: WriteRequest, withdrawn: AbortSignal): Promise<void> {
+    const facts: Facts = { tool: "fs/write_text_file", kind: "edit", title: "Write a file", paths: [path] };
+    const card = new LentCard(this.transcript, facts);
+    // An agent that is writing the disk at this moment would make a buffer's save fail. The buffer reloads instead.
+    const findDocument = this.agentWritesItself ? () => undefined : this.findDocument;
+    let approval: Approval | undefined;
+    let plan: { file: TextFile; next: Awaited<ReturnType<typeof conform>> } | undefined;
+    const decision = await this.gate.judge({
+      source: "write",
+      turn,
+      facts,
+      withdrawn,
+      diffs: [{ path, oldText: null, newText: content }],
+      card: () => card.show(),
+      isCovered: (action) => (approval ??= takeApproval(turn, action, content)) !== undefined,
+      obstacle: async (action): Promise<Obstacle | undefined> => {
+        try {
+          const file = await readTextFile(targetOf(action), findDocument);
+          plan = { file, next: await conform(file, content) };
+          if (plan.next.text !== file.text && !knowsFile(turn, file)) throw new FileChanged(file.realPath);
+          return undefined;
+        } catch (error) {
+          return {
+            reason: error instanceof FileChanged ? "changed-since-read" : "unwritable-file",
+            detail: messageOf(error),
+          };
+        }
+      },
+    });
+    // A write that was refused has not used up its approval: the agent reads again and repeats it.
+    if (approval && decision.outcome !== "allowed") turn?.approvals.add(approval);
+    card.decided(decision, { routine: decision.reason === "covered-by-approval" });
+    const realPath = approvedPath(decision);
+    try {
+      const { file, next } = plan as NonNullable<typeof plan>;
+      
+      if (next.text !== file.text || file.unsaved) await writeTextFile(file, next, findDocument);
+      turn?.known.set(realPath, { digest: digest(next.text) });
+    } catch (error) {
+      card.setStatus("failed");
+      if (!this.agentWritesItself)
+        this.transcript.addNotice("warning", `An approved write failed: ${messageOf(error)}`);
+      throw error;
+    }
+  }
+}
+
+function targetOf({ locations }: Action): string {
+  return locations[0]?.realPath ?? "";
+}
+
+function approvedPath(decision: Decision): string {
+  if (decision.outcome !== "allowed") throw refusalOf(decision);
+  return targetOf(decision.action);
+}
+
+function takeApproval(turn: Turn | undefined, action: Action, content: string): Approval | undefined {
+  const approval = [...(turn?.approvals ?? [])].find(
+    ({ realPath, shown }) => realPath === targetOf(action) && (shown === undefined || isShownText(shown, content)),
+  );
+  if (approval) turn?.approvals.delete(approval);
+  return approval;
+}
+
+/** Whether the agent's write rests on the file as it is now. */
+function knowsFile(turn: Turn | undefined, file: TextFile): boolean {
+  const known = turn?.known.get(file.realPath);
+  if (known && "digest" in known) return known.digest === digest(file.text);
+  return !file.unsaved && (!known || known.stamp === stamp(file.realPath));
+}
+
+/** `first` counts from 1. */
+function linesOf(text: string, first: number, limit: number): string {
+  const skip = (from: number, lines: number): number => {
+    let at = from;
+    for (let left = lines; left > 0 && at < text.length; left--) at = text.indexOf("\n", at) + 1 || text.length;
+    return at;
+  };
+  const start = skip(0, first - 1);
+  return limit === Infinity ? text.slice(start) : text.slice(start, skip(start, limit));
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import type { ToolCall } from "../agents/claim";
+import type { ToolEntry } from "./entry";
+
+export interface TrackedCall {
+  call: ToolCall;
+  card: ToolEntry;
+}
+
+export interface Approval {
+  realPath: string;
+  /** The text that the person was shown as the result, if they were shown one. */
+  shown?: string;
+}
+
+/** What the agent knows of a file: the text that it read or wrote, or the disk as it was when an edit was approved. */
+export type Knowledge = { digest: string } | { stamp: string };
+
+/** One prompt and all that follows from it. Nothing that it holds has any force in a later turn. */
+export class Turn {
+  readonly id = randomUUID();
+  readonly calls = new Map<string, TrackedCall>();
+  /** By real path. */
+  readonly known = new Map<string, Knowledge>();
+  /** Approved changes that no lent write has used yet. */
+  readonly approvals = new Set<Approval>();
+  private readonly ending = new AbortController();
+  /** Aborts when the turn ends here, which may be before the agent knows it. */
+  readonly signal = this.ending.signal;
+
+  constructor() {
+    // Each open question listens.
+    setMaxListeners(0, this.signal);
+  }
+
+  get ended(): boolean {
+    return this.signal.aborted;
+  }
+
+  end(): void {
+    this.ending.abort();
+  }
+}
+
+export function isFinished(status: string | undefined): boolean {
+  return status === "completed" || status === "failed";
+}

@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
+import type { Override } from "../policy/profile";
+import { Refusal } from "./refusal";
+import { overrideSchema, type Settings, settingsSchema } from "./schema";
+
+export function parseSettings(value: unknown, origin: string): Settings {
+  return validate(settingsSchema, value === undefined ? {} : value, origin, ["gatehouse"]);
+}
+
+/** All that is taken from a workspace's `gatehouse` settings. */
+export function parseRestriction(value: unknown, origin: string): Override[] {
+  const schema = z.object({ restrict: overrideSchema.optional() }).optional();
+  const restrict = validate(schema, value, origin, ["gatehouse"])?.restrict;
+  return restrict ? [restrict] : [];
+}
+
+export function parseOverride(value: unknown, origin: string): Override {
+  return validate(overrideSchema, value, origin, []);
+}
+
+function validate<T>(schema: z.ZodType<T>, value: unknown, origin: string, root: string[]): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap((issue) => {
+    const key = (...more: string[]): string => toDotPath([...root, ...issue.path, ...more]);
+    if (issue.code === "unrecognized_keys") return issue.keys.map((name) => `${key(name)}: no such setting`);
+    return `${key()}: ${issue.message}`;
+  });
+  throw new Refusal(`Invalid settings in ${origin}:\n${problems.join("\n")}`);
+}

@@ -1,0 +1,40 @@
+import type { Entry, SessionState } from "../../session/entry";
+
+export type Blocker = "no-folder" | "untrusted";
+export type Choice = "review" | "allow" | "reject";
+export type EntryChange = Entry | { id: number; appended: string };
+
+export type ChatCommand =
+  "newSession" | "chooseAgent" | "showDecisions" | "showLog" | "openSettings" | "openFolder" | "manageTrust";
+
+export interface SessionView {
+  agent: string;
+  workspace: string;
+  state: SessionState;
+  profile: { name: string; policy: string; ceiling: string; paths: string[] };
+}
+
+export interface Status {
+  blocker?: Blocker;
+  refusal?: string;
+  session?: SessionView;
+  /** A question is open. */
+  waiting: boolean;
+}
+
+export type ToChat =
+  | { type: "status"; status: Status }
+  | { type: "transcript"; entries: Entry[] }
+  | { type: "changes"; changes: EntryChange[] }
+  | { type: "unsent"; text: string }
+  | { type: "focus" };
+
+export type FromChat =
+  | { type: "ready" }
+  | { type: "send"; text: string }
+  | { type: "typing" }
+  | { type: "stop" }
+  | { type: "restart" }
+  | { type: "answer"; question: string; choice: Choice; optionId?: string }
+  | { type: "open"; path: string }
+  | { type: "command"; command: ChatCommand };

@@ -1,0 +1,139 @@
+import type { JSX } from "preact";
+import type { Kind } from "../../policy/action";
+import { explain } from "../../policy/reason";
+import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/entry";
+import { inert, visible, visibleLines } from "../../text/visible";
+import { cut, shortPath } from "../../text/words";
+import { Icon, LocationLine, Offered, OutcomeMark, PathLink } from "../parts";
+import type { Choice } from "./messages";
+import { post } from "./store";
+
+const MAX_FACTS = 30;
+const MAX_FACT = 2000;
+
+const KIND_ICONS: Record<Kind, string> = {
+  read: "file",
+  search: "search",
+  think: "lightbulb",
+  edit: "edit",
+  delete: "trash",
+  move: "arrow-right",
+  execute: "terminal",
+  fetch: "globe",
+  switch_mode: "arrow-swap",
+  other: "tools",
+};
+
+const STATUS_WORDS: Record<ToolEntry["status"], string> = {
+  pending: "pending",
+  in_progress: "running",
+  completed: "done",
+  failed: "failed",
+  stopped: "unfinished",
+};
+
+const open = (path: string): void => post({ type: "open", path });
+
+export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: string }): JSX.Element {
+  const { kind, command, paths, output, questions, decisions } = entry;
+  const waiting = questions.length > 0;
+  const refused = decisions.length > 0 && decisions.at(-1)?.outcome !== "allowed" && entry.status !== "completed";
+  // Some agents give the command or the path as the title, and the card shows those anyway.
+  const repeats = entry.title === command || paths.some((path) => path.endsWith(entry.title));
+  const title = visible(repeats ? (entry.tool ?? kind) : entry.title);
+  const flagged = decisions.flatMap(({ outOfScope }) => outOfScope);
+  const links = paths.filter((path) => path !== workspace && !flagged.some((location) => location.path === path));
+  return (
+    <section class={waiting ? "card waiting" : "card"} aria-label={`Tool call: ${title}`}>
+      <header>
+        <Icon name={KIND_ICONS[kind]} label={kind} />
+        <span class="title">{title}</span>
+        <span class="status muted small">
+          {waiting ? "waiting for you" : refused ? "refused" : STATUS_WORDS[entry.status]}
+        </span>
+      </header>
+      {!waiting && command !== undefined && <pre class="command">{visibleLines(command)}</pre>}
+      {!waiting && (
+        <ul>
+          {links.map((path) => (
+            <li key={shortPath(path, workspace)}>
+              <PathLink path={path} workspace={workspace} open={open} />
+            </li>
+          ))}
+          {flagged.map((location, index) => (
+            <LocationLine key={index} location={location} workspace={workspace} open={open} />
+          ))}
+        </ul>
+      )}
+      {questions.map((question) => (
+        <Ask key={question.id} question={question} />
+      ))}
+      {decisions.map((decision) => (
+        <Decided key={decision.id} decision={decision} />
+      ))}
+      {output && (
+        <details>
+          <summary>Output</summary>
+          <pre tabIndex={0}>{inert(output)}</pre>
+        </details>
+      )}
+    </section>
+  );
+}
+
+function Decided({ decision }: { decision: DecisionSummary }): JSX.Element {
+  const { outcome, reason, detail } = decision;
+  return (
+    <div class="decided">
+      <OutcomeMark outcome={outcome} />{" "}
+      <span class="muted">
+        {explain(reason)} {reason !== "changed-since-read" && visible(detail ?? "")}
+      </span>
+    </div>
+  );
+}
+
+function Ask({ question }: { question: OpenQuestion }): JSX.Element {
+  const { id, summary, options, approvals } = question;
+  const button = (label: string, choice: Choice, optionId?: string): JSX.Element => (
+    <button
+      type="button"
+      class={choice === "allow" ? undefined : "secondary"}
+      // The second click of a double click may land on the next question's card.
+      onClick={(event) => event.detail <= 1 && post({ type: "answer", question: id, choice, optionId })}
+    >
+      {label}
+    </button>
+  );
+  return (
+    <div class="ask">
+      <strong>{visible(summary.headline)}</strong>
+      {summary.warnings.map((warning) => (
+        <div key={warning} class="notice warning">
+          <Icon name="warning" />
+          <span>{visible(warning)}</span>
+        </div>
+      ))}
+      <dl>
+        {summary.facts.slice(0, MAX_FACTS).map(({ label, value }, index) => (
+          <div key={index}>
+            <dt>{label}</dt>
+            <dd>{visibleLines(cut(value, MAX_FACT))}</dd>
+          </div>
+        ))}
+      </dl>
+      {summary.facts.length > MAX_FACTS && (
+        <div class="muted">[cut: {summary.facts.length - MAX_FACTS} more, in the review]</div>
+      )}
+      {options.length > 0 && <div class="muted small">The agent offers:</div>}
+      <Offered options={options} />
+      <div class="buttons">
+        {button("Review…", "review")}
+        {approvals.length > 1
+          ? approvals.map(({ name, optionId }) => button(`Allow: ${visible(name)}`, "allow", optionId))
+          : button("Allow Once", "allow")}
+        {button("Reject", "reject")}
+      </div>
+    </div>
+  );
+}

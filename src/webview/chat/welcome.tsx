@@ -1,0 +1,55 @@
+import type { JSX } from "preact";
+import type { Blocker, ChatCommand, SessionView } from "./messages";
+import { run } from "./store";
+
+const BLOCKERS: Record<Blocker, { text: string; label: string; command: ChatCommand }> = {
+  "no-folder": {
+    text: "No folder is open. Gatehouse confines an agent to the workspace's folders, so it needs one to start.",
+    label: "Open Folder",
+    command: "openFolder",
+  },
+  untrusted: {
+    text: "This workspace is not trusted. An agent reads a workspace's files and can run its code, so none starts here.",
+    label: "Manage Workspace Trust",
+    command: "manageTrust",
+  },
+};
+
+const POLICY_WORDS: Record<string, string> = {
+  ask: "You are asked before its requests are approved.",
+  deny: "All its requests are denied.",
+  allowlist: "Only what the profile lists is approved.",
+  "auto-approve": "Its requests are approved without asking, under the ceiling and in scope.",
+};
+
+export function Blocked({ blocker }: { blocker: Blocker }): JSX.Element {
+  const { text, label, command } = BLOCKERS[blocker];
+  return (
+    <main class="welcome">
+      <p>{text}</p>
+      <button type="button" onClick={run(command)}>
+        {label}
+      </button>
+    </main>
+  );
+}
+
+export function Welcome({ session }: { session?: SessionView }): JSX.Element {
+  if (session) {
+    return (
+      <div class="welcome muted">
+        <p>
+          New session with {session.agent}. {POLICY_WORDS[session.profile.policy]}
+        </p>
+      </div>
+    );
+  }
+  return (
+    <div class="welcome">
+      <p>Run a coding agent behind one permission gate. New here? The Demo agent needs no account.</p>
+      <button type="button" onClick={run("newSession")}>
+        New Session
+      </button>
+    </div>
+  );
+}

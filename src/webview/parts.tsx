@@ -1,0 +1,72 @@
+import type { JSX } from "preact";
+import type { Outcome, RecordedLocation } from "../history/record";
+import type { Option } from "../policy/action";
+import { visible } from "../text/visible";
+import { shortPath } from "../text/words";
+
+const OUTCOMES: Record<Outcome, { icon: string; label: string }> = {
+  allowed: { icon: "pass", label: "Allowed" },
+  denied: { icon: "error", label: "Denied" },
+  cancelled: { icon: "circle-slash", label: "Cancelled" },
+};
+
+export function Icon({ name, label }: { name: string; label?: string }): JSX.Element {
+  const meaning = label ? ({ role: "img", "aria-label": label, title: label } as const) : { "aria-hidden": true };
+  return <span class={`codicon codicon-${name}`} {...meaning} />;
+}
+
+export function OutcomeMark({ outcome }: { outcome: Outcome }): JSX.Element {
+  const { icon, label } = OUTCOMES[outcome] ?? { icon: "question", label: outcome };
+  return (
+    <span class={`outcome ${outcome}`}>
+      <Icon name={icon} />
+      {label}
+    </span>
+  );
+}
+
+interface PathProps {
+  workspace: string;
+  open: (path: string) => void;
+}
+
+export function PathLink({ path, workspace, open }: PathProps & { path: string }): JSX.Element {
+  return (
+    <button type="button" class="link path" title={visible(path)} onClick={() => open(path)}>
+      {visible(shortPath(path, workspace)) || "(no path)"}
+    </button>
+  );
+}
+
+export function LocationLine({ location, ...rest }: PathProps & { location: RecordedLocation }): JSX.Element {
+  const { path, realPath, inScope } = location;
+  return (
+    <li class="location">
+      {inScope ? (
+        <PathLink path={realPath ?? path} {...rest} />
+      ) : (
+        <PathLink path={path} {...rest} open={() => rest.open(realPath ?? path)} />
+      )}
+      {!inScope && <span class="flag">out of scope</span>}
+      {!inScope && realPath !== path && (
+        <div class="muted">
+          {realPath === null ? "It cannot be told where this leads." : `Real path: ${visible(realPath)}`}
+        </div>
+      )}
+    </li>
+  );
+}
+
+export function Offered({ options, selected }: { options: Option[]; selected?: string | null }): JSX.Element | null {
+  if (options.length === 0) return null;
+  return (
+    <ul class="offered" aria-label="Options that the agent offered">
+      {options.map(({ optionId, name, kind }, index) => (
+        <li key={index} class={optionId === selected ? "selected" : undefined} title={visible(kind)}>
+          {optionId === selected && <Icon name="check" label="Selected" />}
+          {visible(name || kind)}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,40 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import type { Profile } from "../policy/profile";
+import type { Folder, Scope } from "../policy/scope";
+import { realPath } from "./real-path";
+
+/** Resolves the folders once, so that swapping one for a link later does not move the scope along. */
+export function openFolders(paths: readonly string[]): Folder[] {
+  return paths.map((path) => {
+    const real = realPath(path);
+    if (real === null || !lstatSync(real, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new Error(`The workspace folder ${path} is missing, or is not a folder.`);
+    }
+    return { realPath: real, ignoresCase: ignoresCase(real) };
+  });
+}
+
+export function scopeOf(workspace: readonly Folder[], profile: Profile, state: string): Scope {
+  const real = (folders: readonly string[]): string[] =>
+    folders.flatMap((folder) => realPath(folder.replace(/^~/, homedir)) ?? []);
+  return {
+    workspace,
+    readable: real(profile.readable),
+    writable: real(profile.writable),
+    state: realPath(state) ?? state,
+  };
+}
+
+export function isSameFile(first: string, second: string): boolean {
+  const [a, b] = [first, second].map((path) => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
+  return a !== undefined && b !== undefined && a.dev === b.dev && a.ino === b.ino;
+}
+
+function ignoresCase(folder: string): boolean {
+  const name = readdirSync(folder).find((entry) => /[a-z]/i.test(entry));
+  const sample = name === undefined ? folder : join(folder, name);
+  const swapped = basename(sample).replace(/[a-z]/gi, (c) => (c < "a" ? c.toLowerCase() : c.toUpperCase()));
+  return swapped !== basename(sample) && isSameFile(sample, join(dirname(sample), swapped));
+}

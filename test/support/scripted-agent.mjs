@@ -1,0 +1,93 @@
+// An ACP agent for tests, on bare JSON-RPC so that it can also misbehave. Each prompt is a function for it to run.
+// It appends what it receives, and what each function returns, to the file that AGENT_LOG names.
+import { appendFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import { runInThisContext } from "node:vm";
+
+const config = JSON.parse(process.env.AGENT_CONFIG ?? "{}");
+const SESSION = "session-1";
+const OPTIONS = [
+  { optionId: "always", name: "Always allow", kind: "allow_always" },
+  { optionId: "yes", name: "Allow", kind: "allow_once" },
+  { optionId: "never", name: "Never", kind: "reject_always" },
+  { optionId: "no", name: "Reject", kind: "reject_once" },
+];
+const waiting = new Map();
+let nextId = 1;
+let cwd;
+let onCancel = () => {};
+
+const log = (entry) => process.env.AGENT_LOG && appendFileSync(process.env.AGENT_LOG, `${JSON.stringify(entry)}\n`);
+const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
+function request(method, params) {
+  const id = nextId++;
+  send({ id, method, params: { sessionId: SESSION, ...params } });
+  return new Promise((resolve) => waiting.set(id, resolve));
+}
+
+const update = (change) => send({ method: "session/update", params: { sessionId: SESSION, update: change } });
+const path = (name) => (name.startsWith("/") ? name : `${cwd}/${name}`);
+
+const agent = {
+  send,
+  request,
+  update,
+  path,
+  sleep,
+  require: createRequire(import.meta.url),
+  lastId: () => nextId - 1,
+  cancelled: () => new Promise((resolve) => (onCancel = resolve)),
+  say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
+  /** Resolves to the selected option's id, or to "cancelled". */
+  async ask(toolCall, options = OPTIONS) {
+    const reply = await request("session/request_permission", {
+      toolCall: { toolCallId: `call-${nextId}`, ...toolCall },
+      options,
+    });
+    return reply.error ?? reply.result.outcome.optionId ?? reply.result.outcome.outcome;
+  },
+  askEdit: (name, newText = "new\n", more = {}) =>
+    agent.ask({ name: "edit", kind: "edit", content: [{ type: "diff", path: path(name), newText }], ...more }),
+  askRun: (command, more = {}) => agent.ask({ name: "shell", kind: "execute", rawInput: { command }, ...more }),
+  async read(name, range) {
+    const reply = await request("fs/read_text_file", { path: path(name), ...range });
+    return reply.error ?? reply.result.content;
+  },
+  write: async (name, content) =>
+    (await request("fs/write_text_file", { path: path(name), content })).error ?? "written",
+};
+
+const handlers = {
+  initialize: () => ({ protocolVersion: config.protocolVersion ?? 1 }),
+  "session/new": (params) => {
+    cwd = params.cwd;
+    return { sessionId: SESSION, ...config.session };
+  },
+  "session/set_mode": () => ({}),
+  "session/prompt": async ({ prompt }) => {
+    const returned = await runInThisContext(prompt[0].text)(agent);
+    log({ returned: returned ?? null });
+    return { stopReason: returned?.stopReason ?? "end_turn" };
+  },
+};
+
+async function receive(message) {
+  log(message);
+  if (message.method === "session/cancel") return onCancel();
+  if (!message.method) return waiting.get(message.id)?.(message);
+  const error = config.fail?.[message.method];
+  send(error ? { id: message.id, error } : { id: message.id, result: await handlers[message.method](message.params) });
+}
+
+process.stdout.write(config.noise ?? "");
+let partial = "";
+process.stdin.setEncoding("utf8").on("data", (chunk) => {
+  partial += chunk;
+  if (!chunk.includes("\n")) return;
+  const lines = partial.split("\n");
+  partial = lines.pop();
+  for (const line of lines) void receive(JSON.parse(line));
+});
+process.stdin.on("end", () => config.lingers || process.exit());

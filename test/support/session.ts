@@ -1,0 +1,57 @@
+import { expect, onTestFinished } from "vitest";
+import { Session } from "../../src/session/session";
+import { planSession } from "../../src/session/setup";
+import { parseSettings } from "../../src/settings/validate";
+import { script, useScratch } from "./scratch";
+
+/** A real session on real files, with the scripted agent's process at one end and the test as the person. */
+export function startSession(options: any = {}) {
+  const scratch = options.scratch ?? useScratch(options.files);
+  const setup = (profile = options.profile ?? { policy: "ask" }) => ({
+    settings: parseSettings(
+      {
+        agents: {
+          [options.name ?? "scripted"]: { ...(options.name ? {} : scratch.agent(options.config)), ...options.agent },
+        },
+        profiles: typeof profile === "string" ? {} : { test: profile },
+      },
+      "the test",
+    ),
+    folders: options.folders ?? [scratch.workspace],
+    overrides: options.overrides ?? [],
+    fallbackProfile: typeof profile === "string" ? profile : "test",
+  });
+  const questions = [];
+  const log = [];
+  const ask = (question) => {
+    questions.push(question);
+    options.answer?.(question);
+  };
+  const session = new Session(planSession(options.name ?? "scripted", setup(), scratch.state), {
+    state: scratch.state,
+    log: { info: (line) => log.push(line), trace() {} },
+    findDocument: () => undefined,
+    ask: options.unattended ? undefined : ask,
+    onEntry() {},
+  });
+  onTestFinished(() => session.close());
+  const entries = (type) => session.transcript.entries.filter((entry) => entry.type === type) as any[];
+  return {
+    ...scratch,
+    session,
+    setup,
+    questions,
+    log,
+    entries,
+    notices: () => entries("notice").map(({ text }) => text),
+    /** Runs a turn, and resolves to what the script returned. */
+    async turn(fn, data?) {
+      await session.prompt(script(fn, data));
+      return scratch.returned().at(-1);
+    },
+    async question(index = 0) {
+      await expect.poll(() => questions.length).toBeGreaterThan(index);
+      return questions[index];
+    },
+  };
+}
