@@ -40,8 +40,8 @@ export class Chat implements vscode.Disposable {
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.postStatus()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.postStatus()),
       questions.onDidChange(() => {
-const value = questions.waiting;
-this.postStatus();
+        const value = questions.waiting;
+        this.postStatus();
         if (this.panel.view) this.panel.view.badge = { value, tooltip: `${count(value, "request")} waiting` };
       }),
     ];
@@ -151,6 +151,9 @@ this.postStatus();
   private postStatus(): void {
     const session = this.conversation?.view();
     void vscode.commands.executeCommand("setContext", "gatehouse.working", session?.state === "working");
-    this.panel.post({ type: "status", status: { blocker: blocker(), refusal: this.refusal, session, waiting: this.questions.waiting > 0 } });
+    this.panel.post({
+      type: "status",
+      status: { blocker: blocker(), refusal: this.refusal, session, waiting: this.questions.waiting > 0 },
+    });
   }
 }

@@ -14,7 +14,7 @@ export function findDocument(path: string): OpenDocument | undefined {
   );
   const document = documents.find(({ isDirty }) => isDirty) ?? documents[0];
   if (!document) return undefined;
-  
+
   return {
     unsaved: document.isDirty,
     codec: codecOf(document),

@@ -24,10 +24,10 @@ export class Questions implements vscode.Disposable {
   }
 
   get waiting(): number {
-return this.open.size;
-}
+    return this.open.size;
+  }
 
-add(question: Question): void {
+  add(question: Question): void {
     this.open.set(question.id, question);
     this.unshown.add(question);
     this.announce();

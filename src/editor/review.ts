@@ -27,7 +27,8 @@ export class Review implements vscode.Disposable {
     const change = onlyChange(question);
     if (!change) {
       const document = await vscode.workspace.openTextDocument(uri("/request/Request"));
-      await vscode.languages.setTextDocumentLanguage(document, question.changes.length > 0 ? "diff" : "plaintext");
+      // That language wraps long lines, so the end of a command cannot hide off the screen.
+      await vscode.languages.setTextDocumentLanguage(document, "gatehouse-request");
       await vscode.window.showTextDocument(document, { preview: false });
       return;
     }

@@ -39,8 +39,8 @@ export class LentFiles {
   }
 
   async read(turn: Turn | undefined, { path, line, limit }: ReadRequest): Promise<string | null> {
-    const facts: Facts = { tool: "fs/read_text_file", kind: "read", title: "Read a file", paths: [path] };
-    const card = new LentCard(this.transcript, facts);
+    const facts: Facts = { tool: "fs/read_text_file", kind: "read", paths: [path] };
+    const card = new LentCard(this.transcript, { ...facts, title: "Read a file" });
     const decision = await this.gate.judge({ source: "read", turn, facts, card: () => card.show() });
     card.decided(decision, { routine: decision.outcome === "allowed" });
     const { realPath, text } = await readTextFile(approvedPath(decision), this.findDocument);
@@ -49,8 +49,8 @@ export class LentFiles {
   }
 
   async write(turn: Turn | undefined, { path, content }: WriteRequest, withdrawn: AbortSignal): Promise<void> {
-    const facts: Facts = { tool: "fs/write_text_file", kind: "edit", title: "Write a file", paths: [path] };
-    const card = new LentCard(this.transcript, facts);
+    const facts: Facts = { tool: "fs/write_text_file", kind: "edit", paths: [path] };
+    const card = new LentCard(this.transcript, { ...facts, title: "Write a file" });
     // An agent that is writing the disk at this moment would make a buffer's save fail. The buffer reloads instead.
     const findDocument = this.agentWritesItself ? () => undefined : this.findDocument;
     let approval: Approval | undefined;
@@ -83,7 +83,7 @@ export class LentFiles {
     const realPath = approvedPath(decision);
     try {
       const { file, next } = plan as NonNullable<typeof plan>;
-      
+
       if (next.text !== file.text || file.unsaved) await writeTextFile(file, next, findDocument);
       turn?.known.set(realPath, { digest: digest(next.text) });
     } catch (error) {

@@ -11,7 +11,17 @@ import { drive, launchBrowser, screenshot, startEditor } from "../support/workbe
 test("npm start serves the sample behind a password, and the demo shows the gate at work", async () => {
   const scratch = useScratch();
   // A copy, since the build would replace dist/ under the other tests.
-  for (const part of ["src", "media", "test/support", "package.json", "tsconfig.json", "esbuild.mjs", ".vscodeignore", "README.md", "LICENSE"]) {
+  for (const part of [
+    "src",
+    "media",
+    "test/support",
+    "package.json",
+    "tsconfig.json",
+    "esbuild.mjs",
+    ".vscodeignore",
+    "README.md",
+    "LICENSE",
+  ]) {
     cpSync(part, scratch.path(part), { recursive: true });
   }
   symlinkSync(resolve("node_modules"), scratch.path("node_modules"));
@@ -26,6 +36,7 @@ test("npm start serves the sample behind a password, and the demo shows the gate
   const browser = await launchBrowser(scratch);
   onTestFinished(() => browser.close());
   const editor = drive(await browser.newPage({ viewport: { width: 1280, height: 800 } }));
+  onTestFinished(() => screenshot(editor.page, "demo"));
   await editor.page.goto(url);
   await editor.page.locator("input[type=password]").fill(password);
   await editor.page.keyboard.press("Enter");
@@ -36,10 +47,15 @@ test("npm start serves the sample behind a password, and the demo shows the gate
   await editor.send("Show me");
   await editor.press("Allow Once");
   await (await editor.chat()).getByText("That one was refused").waitFor();
-  await screenshot(editor.page, "demo");
+
   const sample = new URL(url).searchParams.get("folder");
   expect(readFileSync(join(sample, "gatehouse-demo.md"), "utf8")).toContain("The demo agent was let in.");
-  expect(scratch.reasons()).toEqual(["allowed-by-policy", "allowed-by-user", "covered-by-approval", "location-out-of-scope"]);
+  expect(scratch.reasons()).toEqual([
+    "allowed-by-policy",
+    "allowed-by-user",
+    "covered-by-approval",
+    "location-out-of-scope",
+  ]);
 }, 240_000);
 
 test("no agent starts with no folder open or in an untrusted workspace, and the view says why", async () => {
@@ -51,7 +67,10 @@ test("no agent starts with no folder open or in an untrusted workspace, and the 
   };
   const editor = await startEditor(scratch, { settings, trust: true });
   onTestFinished(editor.stop);
-  for (const [query, words] of [["ew=true", "No folder is open"], [undefined, "not trusted"]]) {
+  for (const [query, words] of [
+    ["ew=true", "No folder is open"],
+    [undefined, "not trusted"],
+  ]) {
     await editor.open(query);
     await editor.command("Gatehouse: New Session");
     await (await editor.chat()).getByText(words).waitFor();

@@ -61,7 +61,10 @@ const cases = {
     editor.selection = new vscode.Selection(2, 2, 2, 2);
     await turn(replaceOne, "undo.txt");
     assert.deepEqual([editor.document.getText(), onDisk("undo.txt")], ["1\ntwo\nthree", "1\ntwo\nthree"]);
-    assert.deepEqual([editor.document.isDirty, editor.selection.active.line, editor.selection.active.character], [false, 2, 2]);
+    assert.deepEqual(
+      [editor.document.isDirty, editor.selection.active.line, editor.selection.active.character],
+      [false, 2, 2],
+    );
     await vscode.commands.executeCommand("undo");
     assert.equal(editor.document.getText(), "one\ntwo\nthree");
   },
@@ -89,7 +92,9 @@ const cases = {
     const editor = await open("stale.txt", "one\n");
     symlinkSync(path("stale.txt"), path("alias.txt"));
     await type(editor, "mine\n");
-    const { reasons } = await turn((agent) => Promise.all([agent.write("stale.txt", "1\n"), agent.write("alias.txt", "1\n")]));
+    const { reasons } = await turn((agent) =>
+      Promise.all([agent.write("stale.txt", "1\n"), agent.write("alias.txt", "1\n")]),
+    );
     assert.deepEqual(reasons, ["changed-since-read", "changed-since-read"]);
     assert.deepEqual([editor.document.getText(), onDisk("stale.txt")], ["mine\none\n", "one\n"]);
   },
@@ -121,7 +126,10 @@ const cases = {
     const bytes = Buffer.from("d6d0cec40a", "hex");
     await open("lacks.txt", bytes, "gbk");
     await open("wrong.txt", bytes, "utf8");
-    const { reasons } = await turn(async (agent) => [await agent.write("lacks.txt", "שלום\n"), await agent.write("wrong.txt", "x\n")]);
+    const { reasons } = await turn(async (agent) => [
+      await agent.write("lacks.txt", "שלום\n"),
+      await agent.write("wrong.txt", "x\n"),
+    ]);
     assert.deepEqual(reasons, ["unwritable-file", "unwritable-file"]);
     assert.deepEqual([readFileSync(path("lacks.txt")), readFileSync(path("wrong.txt"))], [bytes, bytes]);
   },
@@ -149,11 +157,15 @@ const cases = {
     const editor = await open("unseen.txt", "one\n");
     await type(editor, "mine\n");
     const warnings = [];
-    const { reasons } = await turn((agent) => agent.askEdit("unseen.txt"), undefined, async (question) => {
-      warnings.push(...question.summary.warnings);
-      await editor.document.save();
-      question.allow();
-    });
+    const { reasons } = await turn(
+      (agent) => agent.askEdit("unseen.txt"),
+      undefined,
+      async (question) => {
+        warnings.push(...question.summary.warnings);
+        await editor.document.save();
+        question.allow();
+      },
+    );
     assert.deepEqual(warnings, ["unseen.txt has unsaved text that this change does not include."]);
     assert.deepEqual(reasons, ["changed-while-asking"]);
   },

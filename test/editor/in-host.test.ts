@@ -11,12 +11,22 @@ const desktop = process.env.GATEHOUSE_DESKTOP_CODE;
 const SETTINGS = { "files.autoSave": "off" };
 
 test.runIf(desktop || process.env.GATEHOUSE_OFFLINE)("the suite passes inside a real extension host", async () => {
-  const workspaceSettings = { "gatehouse.restrict": { ceiling: "reads-and-edits" }, "gatehouse.defaultProfile": "auto-approve" };
+  const workspaceSettings = {
+    "gatehouse.restrict": { ceiling: "reads-and-edits" },
+    "gatehouse.defaultProfile": "auto-approve",
+  };
   const scratch = useScratch({ ".vscode/settings.json": JSON.stringify(workspaceSettings) });
   const extension = join(scratch.root, "extension");
   for (const part of ["package.json", "dist", "media"]) cpSync(part, join(extension, part), { recursive: true });
   const suite = join(extension, "suite.js");
-  await build({ entryPoints: ["test/editor/in-host.suite.ts"], outfile: suite, bundle: true, platform: "node", mainFields: ["module", "main"], external: ["vscode"] });
+  await build({
+    entryPoints: ["test/editor/in-host.suite.ts"],
+    outfile: suite,
+    bundle: true,
+    platform: "node",
+    mainFields: ["module", "main"],
+    external: ["vscode"],
+  });
   const { workspace, state } = scratch;
   const results = join(scratch.root, "results.json");
   const env = { IN_HOST: JSON.stringify({ workspace, state, results, agent: scratch.agent() }), GATEHOUSE_HOME: state };
@@ -38,7 +48,10 @@ test.runIf(desktop || process.env.GATEHOUSE_OFFLINE)("the suite passes inside a 
     await editor.page.exposeFunction("codeAutomationLog", () => {});
     await editor.page.exposeFunction("codeAutomationExit", exit);
     const remote = editor.url.replace("http:", "vscode-remote:");
-    const payload = Object.entries({ extensionDevelopmentPath: remote + extension, extensionTestsPath: remote + suite });
+    const payload = Object.entries({
+      extensionDevelopmentPath: remote + extension,
+      extensionTestsPath: remote + suite,
+    });
     await editor.open(`folder=${workspace}&payload=${encodeURIComponent(JSON.stringify(payload))}`);
     expect(await exited).toBe(0);
   }

@@ -62,7 +62,7 @@ test("the real OpenCode is allowed, rejected and refused, and the three decision
   expect(await rows.allInnerTexts()).toEqual([
     expect.stringMatching(`Denied[^]*write[^]*out/report.txt[^]*out of scope[^]*${scratch.outside}/report.txt`),
     expect.stringMatching(/Denied[^]*write[^]*LICENSE[^]*You rejected it/),
-expect.stringMatching(/Allowed[^]*fs\/write_text_file[^]*greet\.js[^]*just approved/),
+    expect.stringMatching(/Allowed[^]*fs\/write_text_file[^]*greet\.js[^]*just approved/),
     expect.stringMatching(/Allowed[^]*edit[^]*greet\.js[^]*You allowed it[^]*Allow once[^]*Always allow[^]*Reject/),
   ]);
   expect(await rows.locator(".selected").allInnerTexts()).toEqual(["Reject", "Reject", "Allow once"]);

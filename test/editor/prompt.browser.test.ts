@@ -8,7 +8,9 @@ const cardButton = (name) => t.chat.getByRole("button", { name, exact: true }).f
 const waiting = () => t.editor.page.locator(".statusbar-item", { hasText: "waiting" });
 
 test("the modal shows the real command, escaped and cut, and has its four buttons with Review in focus", async () => {
-  const turn = await t.start((agent) => agent.askRun(`cat \u202Etxt.sh\n${"x ".repeat(900)}; rm -r src`, { title: "Just looking" }));
+  const turn = await t.start((agent) =>
+    agent.askRun(`cat \u202Etxt.sh\n${"x ".repeat(900)}; rm -r src`, { title: "Just looking" }),
+  );
   const text = await t.editor.modalText();
   expect(text).toContain("scripted wants to run a command");
   expect(text).toMatch(/Command: cat \\u\{202E\}txt\.sh\\nx x .*\[cut: [\d,]+ more characters\]/);
@@ -20,7 +22,7 @@ test("the modal shows the real command, escaped and cut, and has its four button
   await screenshot(t.editor.page, "long-command");
 
   await t.editor.press("Review…");
-  await t.editor.page.locator(".view-line", { hasText: "Offered: Always allow" }).waitFor();
+  await t.editor.page.locator(".view-line", { hasText: /rm\s-r\ssrc/ }).waitFor();
   await screenshot(t.editor.page, "review-request");
   await titleButton("Reject").click();
   expect(await turn.done()).toBe("no");
@@ -32,7 +34,10 @@ test("Review opens a read-only diff, leaves the question open, and the title bar
   const diff = t.editor.page.locator(".monaco-diff-editor");
   await diff.locator(".modified .view-line", { hasText: "2" }).click();
   await t.editor.page.keyboard.type("typed ");
-  expect([await diff.innerText(), t.scratch.read("notes.txt")]).toEqual([expect.not.stringContaining("typed"), "one\ntwo\n"]);
+  expect([await diff.innerText(), t.scratch.read("notes.txt")]).toEqual([
+    expect.not.stringContaining("typed"),
+    "one\ntwo\n",
+  ]);
   await screenshot(t.editor.page, "review-diff");
   await titleButton("Allow Once").click();
   expect([await turn.done(), t.scratch.read("notes.txt")]).toEqual(["written", "one\n2\n"]);
@@ -43,7 +48,12 @@ test("Escape leaves the question on its card, with the agent's options, a badge 
   const turn = await t.start((agent) => agent.askEdit("later.txt"));
   await t.editor.dialog.waitFor();
   await t.editor.page.keyboard.press("Escape");
-  expect(await t.chat.locator(".waiting .offered li").allInnerTexts()).toEqual(["Always allow", "Allow", "Never", "Reject"]);
+  expect(await t.chat.locator(".waiting .offered li").allInnerTexts()).toEqual([
+    "Always allow",
+    "Allow",
+    "Never",
+    "Reject",
+  ]);
   expect(await waiting().innerText()).toContain("1 waiting");
   await t.editor.page.locator('.activitybar .badge[aria-label*="1 request waiting"]').waitFor();
   await waiting().click();
@@ -56,7 +66,11 @@ test("Escape leaves the question on its card, with the agent's options, a badge 
 
 test("three requests take turns in one modal, and each gets its own answer", async () => {
   const turn = await t.start((agent) => Promise.all(["a.txt", "b.txt", "c.txt"].map((name) => agent.askEdit(name))));
-  for (const [name, button] of [["a.txt", "Allow Once"], ["b.txt", "Reject"], ["c.txt", "Allow Once"]]) {
+  for (const [name, button] of [
+    ["a.txt", "Allow Once"],
+    ["b.txt", "Reject"],
+    ["c.txt", "Allow Once"],
+  ]) {
     await t.editor.dialog.getByText(`File: ${name}`).waitFor();
     expect(await t.editor.dialog.count()).toBe(1);
     await t.editor.press(button);

@@ -9,13 +9,24 @@ const t = shareEditor({ "src/main.ts": "export {};\n" });
 test("markdown shows while it streams, and an agent's HTML, images and command links stay text", async () => {
   const turn = await t.start(async (agent) => {
     agent.say("# Plan\n\nA **bo");
-    agent.say("ld** &amp; `<b>` step\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n- [x] done\n\n```js\nlet a = 1 < 2;\n```\n\n");
-    agent.say('<img src=x onerror="document.title=1"> ![pic](https://example.com/p.png) [run](command:workbench.action.reloadWindow)');
+    agent.say(
+      "ld** &amp; `<b>` step\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n- [x] done\n\n```js\nlet a = 1 < 2;\n```\n\n",
+    );
+    agent.say(
+      '<img src=x onerror="document.title=1"> ![pic](https://example.com/p.png) [run](command:workbench.action.reloadWindow)',
+    );
     await agent.cancelled();
   });
   const markdown = t.chat.locator(".markdown");
   await markdown.getByText("Image: pic").waitFor();
-  expect(await markdown.locator("h1, strong, td, code").allInnerTexts()).toEqual(["Plan", "bold", "<b>", "1", "2", "let a = 1 < 2;"]);
+  expect(await markdown.locator("h1, strong, td, code").allInnerTexts()).toEqual([
+    "Plan",
+    "bold",
+    "<b>",
+    "1",
+    "2",
+    "let a = 1 < 2;",
+  ]);
   expect(await markdown.innerText()).toMatch(/bold & <b> step[^]*<img src=x/);
   expect(await markdown.locator('img, a[href^="command"]').count()).toBe(0);
   await screenshot(t.editor.page, "markdown");
@@ -30,11 +41,13 @@ test("Decisions is live, also for the CLI, and a location opens its file", async
   await decisions.getByRole("button", { name: "src/main.ts" }).click();
   await t.editor.page.locator(".tab.active", { hasText: "main.ts" }).waitFor();
   await cli(t.scratch, ["run", "--agent", "demo", "hello"]);
-  await expect.poll(() => decisions.locator(".decision").allInnerTexts()).toEqual([
-    expect.stringMatching(/Denied[^]*write_file[^]*gatehouse-demo-outside.txt[^]*out of scope/),
-    expect.stringMatching(/Denied[^]*gatehouse-demo.md[^]*denies everything/),
-    expect.stringMatching(/Allowed[^]*fs\/read_text_file/),
-  ]);
+  await expect
+    .poll(() => decisions.locator(".decision").allInnerTexts())
+    .toEqual([
+      expect.stringMatching(/Denied[^]*write_file[^]*gatehouse-demo-outside.txt[^]*out of scope/),
+      expect.stringMatching(/Denied[^]*gatehouse-demo.md[^]*denies everything/),
+      expect.stringMatching(/Allowed[^]*fs\/read_text_file/),
+    ]);
 });
 
 test("the log has the agent's stderr, and the wire only at trace level", async () => {

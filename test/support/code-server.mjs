@@ -12,7 +12,7 @@ export const QUIET_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
   "git.enabled": false,
-"remote.autoForwardPorts": false,
+  "remote.autoForwardPorts": false,
 };
 
 export function writeUserSettings(folder, settings) {

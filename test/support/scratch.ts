@@ -7,8 +7,6 @@ export { script } from "./script";
 
 export const SCRIPTED_AGENT = resolve("test/support/scripted-agent.mjs");
 
-
-
 /** A workspace, a folder beside it, a home and a state folder. */
 export function createScratch(files = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "gatehouse-test-")));

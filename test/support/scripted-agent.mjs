@@ -74,7 +74,7 @@ const handlers = {
 };
 
 async function receive(message) {
-  log(message);
+  if (!config.quiet) log(message);
   if (message.method === "session/cancel") return onCancel();
   if (!message.method) return waiting.get(message.id)?.(message);
   const error = config.fail?.[message.method];

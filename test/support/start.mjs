@@ -37,10 +37,12 @@ function openDesktop(code) {
 
 async function openInBrowser() {
   sh("npm", ["run", "package"]);
-  writeUserSettings(scratch, { "workbench.startupEditor": "readme" });
+  writeUserSettings(scratch, {});
   const password = randomBytes(12).toString("hex");
   const server = await serve({ folder: scratch, env: process.env, vsix: resolve("gatehouse.vsix"), password });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void server.stop());
-  console.log(`\nOpen ${server.url}/?folder=${encodeURIComponent(sample)}\nPassword: ${password}\nCtrl-C ends it.`);
+  console.log(
+    `\nOpen ${server.url}/?folder=${encodeURIComponent(sample)}\nPassword: ${password}\nThere, press F1, run "Gatehouse: New Session" and choose Demo. Ctrl-C ends it.`,
+  );
   await server.exited;
 }

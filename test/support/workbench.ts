@@ -80,6 +80,7 @@ export function drive(page) {
             await row.click({ timeout: 1500 });
             return true;
           } catch {
+            await page.keyboard.press("Escape");
             return false;
           }
         },

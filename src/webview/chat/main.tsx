@@ -40,7 +40,8 @@ function Chat(): JSX.Element | null {
         )}
         <div class="busy muted" role="status">
           {busy && <Icon name="loading codicon-modifier-spin" />}
-          {waiting ? "Waiting for your answer" : busy}</div>
+          {waiting ? "Waiting for your answer" : busy}
+        </div>
       </Scroller>
       <Composer session={session} onSend={() => (follows.current = true)} />
     </>

@@ -9,7 +9,7 @@ import type { Choice } from "./messages";
 import { post } from "./store";
 
 const MAX_FACTS = 30;
-const MAX_FACT = 2000;
+const MAX_FACT = 600;
 
 const KIND_ICONS: Record<Kind, string> = {
   read: "file",
@@ -116,7 +116,7 @@ function Ask({ question }: { question: OpenQuestion }): JSX.Element {
       ))}
       <dl>
         {summary.facts.slice(0, MAX_FACTS).map(({ label, value }, index) => (
-          <div key={index}>
+          <div key={index} class={label === "Command" || label === "Input" ? "wide" : undefined}>
             <dt>{label}</dt>
             <dd>{visibleLines(cut(value, MAX_FACT))}</dd>
           </div>

@@ -1,0 +1,51 @@
+import { build } from "esbuild";
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export const buildBaseline = (outfile) =>
+  build({
+    entryPoints: ["test/bench/baseline.ts"],
+    outfile,
+    bundle: true,
+    minify: true,
+    platform: "node",
+    external: ["vscode"],
+  });
+
+/** Runs in the agent: the median round trip of each kind of call, in milliseconds. */
+export async function roundTrips(agent) {
+  const fs = agent.require("node:fs");
+  const time = async (rounds, call) => {
+    const times = [];
+    for (let round = 0; round < rounds; round++) {
+      const start = performance.now();
+      const reply = await call(round);
+      times.push(performance.now() - start);
+      if (reply.code || reply === "no") throw new Error(`Refused: ${JSON.stringify(reply)}`);
+    }
+    return times.sort((a, b) => a - b)[rounds >> 1];
+  };
+  const text = (bytes, round = 0) => `${round}\n${"const value = compute(1234567);\n".repeat(bytes / 32)}`;
+  for (const bytes of [1024, 2 ** 20]) fs.writeFileSync(agent.path(`${bytes}.ts`), text(bytes));
+  return {
+    "Automatic permission": await time(3000, () =>
+      agent.ask({ kind: "edit", locations: [{ path: agent.path("1024.ts") }] }),
+    ),
+    "Lent read, 1 kB": await time(3000, () => agent.read("1024.ts")),
+    "Lent write, 1 kB": await time(1000, (round) => agent.write("1024.ts", text(1024, round))),
+    "Lent read, 1 MB": await time(40, () => agent.read("1048576.ts")),
+    "Lent write, 1 MB": await time(40, (round) => agent.write("1048576.ts", text(2 ** 20, round))),
+  };
+}
+
+/** Prints the medians over several runs of each. */
+export function report(title, gatehouse, baseline) {
+  const figure = (runs, name) => Number(median(runs.map((run) => run[name])).toPrecision(3));
+  const rows = Object.keys(gatehouse[0]).map((name) => {
+    const [ours, base] = [figure(gatehouse, name), figure(baseline, name)];
+    return `| ${name} | ${ours} | ${base} | ${(ours / base).toFixed(1)} |`;
+  });
+  process.stdout.write(
+    `\n| ${title} | Gatehouse, ms | Baseline, ms | Ratio |\n|---|---|---|---|\n${rows.join("\n")}\n`,
+  );
+}
