@@ -27,7 +27,10 @@ test("npm start serves the sample behind a password, and the demo shows the gate
   symlinkSync(resolve("node_modules"), scratch.path("node_modules"));
   const env = cleanEnv(scratch, { GATEHOUSE_CACHE: CACHE, TMPDIR: scratch.root, npm_config_update_notifier: "false" });
   const start = spawn("npm", ["start"], { cwd: scratch.workspace, env, detached: true });
-  onTestFinished(async () => void (process.kill(-start.pid, "SIGINT") && (await once(start, "close"))));
+  onTestFinished(async () => {
+    process.kill(-Number(start.pid), "SIGINT");
+    await once(start, "close");
+  });
   let output = "";
   for (const pipe of [start.stdout, start.stderr]) pipe.on("data", (chunk) => (output += chunk));
   await expect.poll(() => output, { timeout: 90_000 }).toContain("Password: ");

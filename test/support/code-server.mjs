@@ -12,12 +12,17 @@ export const QUIET_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
   "git.enabled": false,
+  "workbench.colorTheme": process.env.GATEHOUSE_THEME,
   "remote.autoForwardPorts": false,
 };
 
+/** A browser's window is a remote one, and takes keys of machine scope from the second file alone. */
 export function writeUserSettings(folder, settings) {
-  mkdirSync(join(folder, "data/User"), { recursive: true });
-  writeFileSync(join(folder, "data/User/settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2));
+  const all = JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2);
+  for (const level of ["User", "Machine"]) {
+    mkdirSync(join(folder, "data", level), { recursive: true });
+    writeFileSync(join(folder, "data", level, "settings.json"), all);
+  }
 }
 
 /** Serves VS Code on loopback, with all its data in `folder`. With no password, anyone on this machine can use it. */
@@ -58,7 +63,7 @@ export async function serve({ folder, env, vsix, password, trust = false }) {
     url,
     exited,
     async stop() {
-      if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid, "SIGKILL");
+      if (server.exitCode === null && server.signalCode === null) process.kill(-Number(server.pid), "SIGKILL");
       await exited;
     },
   };

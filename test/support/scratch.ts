@@ -24,7 +24,7 @@ export function createScratch(files = {}) {
     exists: (name) => fs.existsSync(path(name)),
     read: (name) => fs.readFileSync(path(name), "utf8"),
     bytes: (name) => fs.readFileSync(path(name)),
-    write(name, content) {
+    write: (name, content) => {
       fs.mkdirSync(dirname(path(name)), { recursive: true });
       fs.writeFileSync(path(name), content);
       return path(name);

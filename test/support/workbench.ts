@@ -32,7 +32,7 @@ export async function startEditor(
       await page.goto(`${server.url}/?${query}`);
       await page.waitForSelector(".monaco-workbench .part.statusbar");
     },
-    async stop() {
+    stop: async () => {
       await screenshot(page, "last");
       await browser.close();
       await server.stop();

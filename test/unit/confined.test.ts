@@ -22,7 +22,10 @@ test.runIf(process.platform === "linux")(
     const scratch = useScratch({ "box/note": "inside", "../outside/note": "outside" });
     scratch.link("link", scratch.outside);
     const swapper = spawn(process.execPath, ["-e", SWAPPER], { cwd: scratch.workspace });
-    onTestFinished(async () => void (swapper.kill() && (await once(swapper, "exit"))));
+    onTestFinished(async () => {
+      swapper.kill();
+      await once(swapper, "exit");
+    });
     await once(swapper.stdout, "data");
 
     const seen = { written: 0, caught: 0, texts: new Set() };

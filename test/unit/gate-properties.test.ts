@@ -58,7 +58,11 @@ test("an override never widens", () => {
 });
 
 test("an empty override changes nothing", () => {
-  fc.assert(fc.property(profile, (given) => void expect(context(given, [{}])).toEqual(context(given))));
+  fc.assert(
+    fc.property(profile, (given) => {
+      expect(context(given, [{}])).toEqual(context(given));
+    }),
+  );
 });
 
 test("nothing out of scope is allowed or asked, even when an approval covers it", () => {
