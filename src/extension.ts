@@ -18,6 +18,8 @@ export function activate(context: vscode.ExtensionContext): void {
     newSession: () => current.newSession(),
     newSessionWith: () => current.newSession({ chooseAgent: true }),
     stop: () => current.stop(),
+    chooseProfile: () => current.chooseProfile(),
+    checkAction: () => current.checkAction(),
     showDecisions: () => decisions.show(),
     showLog: () => log.show(),
     showWaiting: () => questions.showAgain(),

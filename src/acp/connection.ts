@@ -2,8 +2,16 @@ import * as acp from "@agentclientprotocol/sdk";
 import { version } from "../../package.json";
 import type { Agent } from "../agents/catalogue";
 import { messageOf } from "../text/words";
+import type { Terminal } from "../workspace/terminal";
 import { AgentProcess } from "./agent-process";
-import { type PermissionRequest, permissionRequest, readUpdate, type Update } from "./messages";
+import {
+  type PermissionRequest,
+  permissionRequest,
+  readUpdate,
+  type TerminalRequest,
+  terminalRequest,
+  type Update,
+} from "./messages";
 import { type Log, wire } from "./wire";
 
 /** What an agent can tell or ask its client. A rejected promise becomes an error that the agent can read. */
@@ -14,12 +22,16 @@ export interface Listener {
   /** Resolves to null if there is no such file. */
   read(request: ReadRequest): Promise<string | null>;
   write(request: WriteRequest, withdrawn: AbortSignal): Promise<void>;
+  createTerminal(request: TerminalRequest, withdrawn: AbortSignal): Promise<string>;
+  findTerminal(id: string): Terminal | undefined;
+  releaseTerminal(id: string): Promise<void>;
   /** Called at once. The words come when the process has said its last. */
   closed(lastWords: Promise<string>): void;
 }
 
 export type ReadRequest = acp.ReadTextFileRequest;
 export type WriteRequest = acp.WriteTextFileRequest;
+
 export type StopReason = acp.StopReason;
 
 export interface Modes {
@@ -56,13 +68,13 @@ export class Connection {
     this.peer.signal.addEventListener("abort", () => listener.closed(this.lastWords()));
   }
 
-  async open(lent: { read: boolean; write: boolean }): Promise<Modes> {
+  async open(lent: { read: boolean; write: boolean; terminal: boolean }): Promise<Modes> {
     const { agent } = this.peer;
     const { protocolVersion } = await this.call(
       agent.request("initialize", {
         protocolVersion: acp.PROTOCOL_VERSION,
         clientInfo: { name: "gatehouse", title: "Gatehouse", version },
-        clientCapabilities: { fs: { readTextFile: lent.read, writeTextFile: lent.write }, terminal: false },
+        clientCapabilities: { fs: { readTextFile: lent.read, writeTextFile: lent.write }, terminal: lent.terminal },
       }),
     );
     if (protocolVersion !== acp.PROTOCOL_VERSION) {
@@ -131,6 +143,11 @@ export class Connection {
 }
 
 function clientFor(listener: Listener): acp.ClientApp {
+  const terminal = ({ terminalId }: { terminalId: string }): Terminal => {
+    const found = listener.findTerminal(terminalId);
+    if (!found) throw acp.RequestError.resourceNotFound(terminalId);
+    return found;
+  };
   return acp
     .client({ name: "gatehouse" })
     .onRequest("session/request_permission", permissionRequest, async ({ params, signal }) => {
@@ -142,7 +159,17 @@ function clientFor(listener: Listener): acp.ClientApp {
       if (content === null) throw acp.RequestError.resourceNotFound(params.path);
       return { content };
     })
-    .onRequest("fs/write_text_file", ({ params, signal }) => listener.write(params, signal).catch(refuse));
+    .onRequest("fs/write_text_file", ({ params, signal }) => listener.write(params, signal).catch(refuse))
+    .onRequest("terminal/create", terminalRequest, async ({ params, signal }) => ({
+      terminalId: await listener.createTerminal(params, signal).catch(refuse),
+    }))
+    .onRequest("terminal/output", ({ params }) => ({
+      ...terminal(params).output(),
+      exitStatus: terminal(params).status,
+    }))
+    .onRequest("terminal/wait_for_exit", ({ params }) => terminal(params).exited)
+    .onRequest("terminal/kill", ({ params }) => terminal(params).kill())
+    .onRequest("terminal/release", ({ params }) => listener.releaseTerminal(params.terminalId));
 }
 
 /** The SDK would put the cause in the error's data, which most agents never show to their model. */

@@ -19,6 +19,7 @@ const block = z
 const content = z.discriminatedUnion("type", [
   z.object({ type: z.literal("diff"), path, oldText: text, newText: text }),
   z.object({ type: z.literal("content"), content: block }),
+  z.object({ type: z.literal("terminal"), terminalId: z.string() }),
 ]);
 
 const claim = z
@@ -48,6 +49,7 @@ const claim = z
         item?.type === "diff" ? { path: item.path, oldText: item.oldText ?? null, newText: item.newText ?? "" } : [],
       ),
       output: call.content?.flatMap((item) => (item?.type === "content" ? item.content : [])).join("\n"),
+      terminals: call.content?.flatMap((item) => (item?.type === "terminal" ? item.terminalId : [])),
       input: call.rawInput,
       meta: call._meta,
     }),
@@ -64,6 +66,18 @@ export const permissionRequest: z.ZodType<PermissionRequest> = z.object({
   toolCall: claim,
   options: z.array(z.object({ optionId: z.string(), name: z.string().catch(""), kind: z.string().catch("") })),
 });
+
+// Strict, since a command that lost an argument or its folder to lenient parsing would be another command.
+export const terminalRequest = z.object({
+  sessionId: z.string(),
+  command: z.string().min(1),
+  args: z.array(z.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
+  cwd: z.string().nullish(),
+  outputByteLimit: z.number().nonnegative().nullish(),
+});
+
+export type TerminalRequest = z.infer<typeof terminalRequest>;
 
 export type Update = { type: "agent" | "thought"; text: string } | { type: "tool"; claim: Claim; announces: boolean };
 

@@ -7,7 +7,7 @@ import { opencode } from "./opencode";
 
 const BUILT_IN = new Map<string, Adapter>(Object.entries({ opencode, demo }));
 
-export interface Agent extends Pick<AgentSettings, "profile" | "mode" | "asks"> {
+export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   name: string;
   label: string;
   launch: Launch;
@@ -41,9 +41,9 @@ export function resolveAgent(name: string, settings: Settings, cwd: string): Age
   const adapter = BUILT_IN.get(name);
   const defaults = adapter?.defaults(cwd);
   const given = settings.agents?.[name];
-  const { command, args = [], profile, mode, asks } = { ...defaults, ...given };
+  const { command, args = [], mode, asks } = { ...defaults, ...given };
   if (!command) throw new Refusal(`gatehouse.agents.${name}.command is missing. Set it to the agent's program.`);
   const variables = Object.entries({ ...process.env, PWD: cwd, ...defaults?.env, ...given?.env });
   const env = Object.fromEntries(variables.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
-  return { name, label: listing.label, launch: { command, args, cwd, env }, profile, mode, asks, adapter };
+  return { name, label: listing.label, launch: { command, args, cwd, env }, mode, asks, adapter };
 }

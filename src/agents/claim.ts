@@ -1,5 +1,5 @@
 import { type Action, KINDS, type Kind } from "../policy/action";
-import { joinWords } from "../text/shell-quote";
+import { joinWords } from "../policy/shell/quote";
 
 export interface Diff {
   path: string;
@@ -20,6 +20,8 @@ export interface Claim {
   locations?: string[];
   diffs?: Diff[];
   output?: string;
+  /** The lent terminals whose output belongs to it. */
+  terminals?: string[];
   input?: Fields;
   meta?: Fields;
 }
@@ -33,6 +35,10 @@ export interface ToolCall extends Claim {
 export interface Facts extends Pick<Action, "tool" | "kind" | "title" | "command" | "url"> {
   cwd?: string;
   paths: string[];
+  /** Whether the command is for a shell that we do not parse. By default, it is on Windows. */
+  foreignShell?: boolean;
+  /** Environment variables that come with the command. */
+  env?: Record<string, string>;
 }
 
 const PATH_KEYS = ["path", "file_path", "filePath", "filepath", "fileName"];
@@ -55,6 +61,7 @@ export function factsOf(call: ToolCall): Facts {
   const declared = KINDS.find((kind) => kind === call.kind) ?? "other";
   const kind = diffs.length > 0 ? "edit" : declared;
   const keys = [...(FILE_KINDS.includes(kind) ? PATH_KEYS : []), ...(declared === "move" ? MOVE_KEYS : [])];
+  const url = textOf(input.url);
   // To a file tool, `command` is a word such as "view".
   const runs = declared === "execute" || kind === "other";
   return {
@@ -62,9 +69,19 @@ export function factsOf(call: ToolCall): Facts {
     kind,
     title: call.title,
     command: runs ? commandOf(input) : undefined,
-    url: textOf(input.url),
+    url,
+    foreignShell:
+      /powershell|pwsh|^cmd$/i.test(`${call.name ?? ""}`) ||
+      /powershell|pwsh|cmd|fish/i.test(textOf(input.shell) ?? "") ||
+      undefined,
+    env: runs ? envOf(input.env) : undefined,
     cwd: textOf(input.cwd) ?? textOf(input.workdir),
-    paths: [...(call.locations ?? []), ...diffs.map(({ path }) => path), ...keys.flatMap((key) => pathsOf(input[key]))],
+    paths: [
+      ...(call.locations ?? []),
+      ...diffs.map(({ path }) => path),
+      ...keys.flatMap((key) => pathsOf(input[key])),
+      ...(url && /^file:/i.test(url) ? [url] : []),
+    ],
   };
 }
 
@@ -80,6 +97,11 @@ function commandOf({ command, args = [] }: Fields): string | undefined {
   if (isWords(command)) return joinWords(command);
   if (typeof command !== "string" || !isWords(args)) return undefined;
   return args.length > 0 ? joinWords([command, ...args]) : command;
+}
+
+function envOf(value: unknown): Record<string, string> | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  return Object.fromEntries(Object.entries(value).map(([name, text]) => [name, textOf(text) ?? JSON.stringify(text)]));
 }
 
 function isWords(value: unknown): value is string[] {

@@ -1,5 +1,6 @@
 import type { DecisionRecord } from "../history/record";
 import { explain } from "../policy/reason";
+import { citeRule } from "../policy/rule";
 import { visible } from "../text/visible";
 import { describeLocation } from "../text/words";
 
@@ -11,6 +12,7 @@ export function decisionLines(record: DecisionRecord): string[] {
     `${outcome}  ${tool ? `${tool} (${kind})` : kind}  ${first}`,
     ...rest.map((subject) => `  ${subject}`),
     `  ${explain(reason)}${detail ? ` ${detail}` : ""} [${reason}]`,
+    ...(record.rule ? [`  Rule: ${citeRule(record.rule)}`] : []),
   ].map(visible);
 }
 

@@ -1,9 +1,11 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { OUTCOMES } from "../history/record";
+import { KINDS } from "../policy/action";
 import { Refusal } from "../settings/refusal";
 import { inert } from "../text/visible";
 import { messageOf } from "../text/words";
+import type { CheckOptions } from "./check";
 import { EXIT } from "./exit";
 import type { HistoryOptions } from "./history";
 import type { RunOptions } from "./run";
@@ -30,6 +32,23 @@ program
   .action(async (prompt: string, options: RunOptions) => {
     process.exitCode = await (await import("./run")).run(prompt, options);
   });
+
+program
+  .command("check")
+  .description("show what the gate would answer, and why; nothing is run")
+  .option("--profile <name>", "the profile (default: as for run)")
+  .addOption(
+    new Option("--kind <kind>", "the action's kind (default: execute for a command, fetch for a URL)").choices(KINDS),
+  )
+  .option("--tool <name>", "the tool's name")
+  .option("--location <path>", "a path that the action names; repeat it for more", collect)
+  .option("--command <line>", "a shell line")
+  .option("--url <url>", "a URL to fetch")
+  .option("--agent <name>", "the agent, for its profile and the rules that name it")
+  .option("--cwd <dir>", "the workspace folder", ".")
+  .option("--settings <file>", "a VS Code settings file")
+  .option("--json", "print one JSON object")
+  .action(async (options: CheckOptions) => (await import("./check")).check(options));
 
 program
   .command("history")

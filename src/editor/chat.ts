@@ -7,12 +7,14 @@ import type { Conversation } from "./conversation";
 import { findDocument } from "./documents";
 import { EntryFeed } from "./entry-feed";
 import { Panel } from "./panel";
+import { ProfileItem } from "./profile-item";
 import type { Questions } from "./questions";
 import { blocker, openPath } from "./workspace";
 
 const COMMANDS: Record<ChatCommand, [string, ...unknown[]]> = {
   newSession: ["gatehouse.newSession"],
   chooseAgent: ["gatehouse.newSessionWith"],
+  chooseProfile: ["gatehouse.chooseProfile"],
   showDecisions: ["gatehouse.showDecisions"],
   showLog: ["gatehouse.showLog"],
   openSettings: ["workbench.action.openSettings", "gatehouse"],
@@ -25,6 +27,7 @@ export class Chat implements vscode.Disposable {
   private readonly panel: Panel<ToChat, FromChat>;
   private readonly feed = new EntryFeed((changes) => this.panel.post({ type: "changes", changes }));
   private readonly listeners: vscode.Disposable[];
+  private readonly profileItem = new ProfileItem();
   private conversation?: Conversation;
   /** Why the last start was refused. */
   private refusal?: string;
@@ -53,6 +56,15 @@ export class Chat implements vscode.Disposable {
     this.panel.post({ type: "focus" });
   }
 
+  async chooseProfile(): Promise<void> {
+    if (!this.conversation) await this.newSession();
+    if (this.conversation) await (await import("./core")).chooseProfile(this.conversation);
+  }
+
+  async checkAction(): Promise<void> {
+    await (await import("./core")).checkAction(this.conversation, this.state);
+  }
+
   stop(): void {
     this.conversation?.session.stop();
   }
@@ -63,7 +75,7 @@ export class Chat implements vscode.Disposable {
 
   dispose(): void {
     this.feed.clear();
-    for (const owned of [this.panel, ...this.listeners]) owned.dispose();
+    for (const owned of [this.panel, this.profileItem, ...this.listeners]) owned.dispose();
   }
 
   /** Replaces the conversation, unless the new one is refused. `agent` is the one to start again. */
@@ -72,12 +84,14 @@ export class Chat implements vscode.Disposable {
     try {
       if (blocker()) return undefined;
       // The protocol and the validator are most of the bundle, and load only now.
-      const { Conversation, chooseAgent, readSetup } = await import("./conversation");
+      const { Conversation, chooseAgent, readSetup } = await import("./core");
       const name = agent ?? (await chooseAgent(readSetup().settings, this.context.globalState, alwaysAsk));
       if (name === undefined) return undefined;
+      // A restart keeps what the person chose for the session, so that it is never looser than before.
+      const choices = (agent !== undefined && this.conversation?.choices) || { override: {}, rules: [] };
       const conversation: Conversation = new Conversation(
         name,
-        readSetup(),
+        choices,
         this.host(() => conversation),
       );
       const previous = this.conversation;
@@ -102,7 +116,8 @@ export class Chat implements vscode.Disposable {
         trace: (line) => log.logLevel === vscode.LogLevel.Trace && log.trace(line()),
       },
       findDocument,
-      ask: (question) => this.questions.add(question),
+      ask: (question) =>
+        this.questions.add(question, async () => (await import("./core")).allowAlways(question, owner())),
       onEntry: (entry, appended) => owner() === this.conversation && this.feed.add(entry, appended),
       onState: () => this.postStatus(),
     };
@@ -129,6 +144,8 @@ export class Chat implements vscode.Disposable {
         const path = below(agent?.launch.cwd ?? "", message.path);
         return openPath(realPath(path) ?? path);
       }
+      case "grant":
+        return this.conversation && (await import("./core")).offerGrant(message.grant, this.conversation);
       case "command":
         return vscode.commands.executeCommand(...COMMANDS[message.command]);
     }
@@ -150,6 +167,7 @@ export class Chat implements vscode.Disposable {
 
   private postStatus(): void {
     const session = this.conversation?.view();
+    this.profileItem.show(session);
     void vscode.commands.executeCommand("setContext", "gatehouse.working", session?.state === "working");
     this.panel.post({
       type: "status",

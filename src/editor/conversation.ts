@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { nameCeiling } from "../policy/ceiling";
 import type { Override } from "../policy/profile";
+import type { Rule } from "../policy/rule";
 import type { Host } from "../session/host";
 import { Session } from "../session/session";
 import { planSession, type Setup } from "../session/setup";
@@ -8,8 +9,12 @@ import { messageOf } from "../text/words";
 import type { SessionView } from "../webview/chat/messages";
 import { readSetup } from "./setup";
 
-export { chooseAgent } from "./choose-agent";
-export { readSetup };
+/** What the person has chosen for one session. */
+export interface Choices {
+  profile?: string;
+  override: Override;
+  rules: readonly Rule[];
+}
 
 /** A session in the editor, which follows the settings and the workspace's folders while it runs. */
 export class Conversation {
@@ -18,8 +23,12 @@ export class Conversation {
   /** Every restriction seen so far. An agent can edit a workspace's settings, so removing one loosens nothing. */
   private readonly restrictions = new Map<string, Override>();
 
-  constructor(agent: string, setup: Setup, host: Host) {
-    this.session = new Session(planSession(agent, this.withRestrictions(setup), host.state), host);
+  constructor(
+    agent: string,
+    public choices: Choices,
+    host: Host,
+  ) {
+    this.session = new Session(planSession(agent, this.setup(choices), host.state), host);
     this.listeners = [
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.follow()),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("gatehouse") && this.follow()),
@@ -28,13 +37,26 @@ export class Conversation {
 
   view(): SessionView {
     const { agent, state, profile } = this.session;
-    const { name, policy, ceiling, paths } = profile;
+    const { name, description, policy, ceiling, paths } = profile;
     return {
       agent: agent.label,
       workspace: agent.launch.cwd,
       state,
-      profile: { name, policy, ceiling: nameCeiling(ceiling), paths: paths.map((globs) => globs.join(", ")) },
+      profile: {
+        name,
+        description,
+        policy,
+        ceiling: nameCeiling(ceiling),
+        paths: paths.map((globs) => globs.join(", ")),
+      },
     };
+  }
+
+  /** Applies the settings as they are now, with these choices. Throws a Refusal, and changes nothing, if they cannot be. */
+  choose(changes: Partial<Choices> = {}): void {
+    const choices = { ...this.choices, ...changes };
+    this.session.reconfigure(this.setup(choices));
+    this.choices = choices;
   }
 
   close(): Promise<void> {
@@ -45,14 +67,15 @@ export class Conversation {
   private follow(): void {
     if (this.session.state === "closed") return;
     try {
-      this.session.reconfigure(this.withRestrictions(readSetup()));
+      this.choose();
     } catch (error) {
       this.session.transcript.addNotice("warning", `${messageOf(error)}\nThis session keeps its earlier settings.`);
     }
   }
 
-  private withRestrictions(setup: Setup): Setup {
-    for (const override of setup.overrides) this.restrictions.set(JSON.stringify(override), override);
-    return { ...setup, overrides: [...this.restrictions.values()] };
+  private setup({ profile, override, rules }: Choices): Setup {
+    const setup = readSetup();
+    for (const restriction of setup.overrides) this.restrictions.set(JSON.stringify(restriction), restriction);
+    return { ...setup, profile, sessionRules: rules, overrides: [...this.restrictions.values(), override] };
   }
 }

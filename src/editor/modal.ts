@@ -9,6 +9,7 @@ import type { Typing } from "./typing";
 const BUTTONS: (vscode.MessageItem & { choice?: Choice })[] = [
   { title: "Review…", choice: "review" },
   { title: "Allow Once", choice: "allow" },
+  { title: "Always Allow…", choice: "always" },
   { title: "Reject", choice: "reject" },
   { title: "Later", isCloseAffordance: true },
 ];
@@ -23,6 +24,7 @@ export async function showModal(
   othersWaiting: () => number,
 ): Promise<Choice | undefined> {
   let note = "";
+  const buttons = BUTTONS.filter(({ choice }) => choice !== "always" || question.suggestions.length > 0);
   for (;;) {
     await typing.pause();
     if (!question.open) return undefined;
@@ -30,8 +32,8 @@ export async function showModal(
     const shownAt = performance.now();
     const more = othersWaiting() > 0 ? `\n\n${othersWaiting()} more waiting.` : "";
     const options = { modal: true, detail: `${note}${briefText(question.summary)}${more}` };
-    const picked = await vscode.window.showWarningMessage(visible(question.summary.headline), options, ...BUTTONS);
-    const decides = picked?.choice === "allow" || picked?.choice === "reject";
+    const picked = await vscode.window.showWarningMessage(visible(question.summary.headline), options, ...buttons);
+    const decides = picked?.choice !== undefined && picked.choice !== "review";
     // Tab or an arrow key, then Space or Enter, reaches the other buttons too.
     if (!decides || !wasTyping || performance.now() - shownAt > READING_MS) return picked?.choice;
     note = "That answer came while you were typing, so it was not taken.\n\n";

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Question } from "../session/question";
-import { visible } from "../text/visible";
 import { count } from "../text/words";
 import type { Choice } from "../webview/chat/messages";
+import { pickText } from "./plain-text";
 import { Review } from "./review";
 import { Typing } from "./typing";
 
@@ -10,6 +10,7 @@ import { Typing } from "./typing";
 export class Questions implements vscode.Disposable {
   readonly typing = new Typing();
   private readonly open = new Map<string, Question>();
+  private readonly onAlways = new WeakMap<Question, () => Promise<void>>();
   private readonly unshown = new Set<Question>();
   private readonly review = new Review((id) => this.open.get(id));
   private readonly status = vscode.window.createStatusBarItem("waiting", vscode.StatusBarAlignment.Right, 100);
@@ -27,7 +28,9 @@ export class Questions implements vscode.Disposable {
     return this.open.size;
   }
 
-  add(question: Question): void {
+  /** `onAlways` offers the rules that would spare the question. */
+  add(question: Question, onAlways: () => Promise<void>): void {
+    this.onAlways.set(question, onAlways);
     this.open.set(question.id, question);
     this.unshown.add(question);
     this.announce();
@@ -68,11 +71,14 @@ export class Questions implements vscode.Disposable {
         this.unshown.delete(question);
         await this.review.open(question);
         return true;
+      case "always":
+        await this.onAlways.get(question)?.();
+        return true;
       case "reject":
         return question.reject();
       case "allow": {
         if (optionId !== undefined || question.approvals.length <= 1) return question.allow(optionId);
-        const items = question.approvals.map(({ name, optionId: id }) => ({ label: visible(name), id }));
+        const items = question.approvals.map(({ name, optionId: id }) => ({ label: pickText(name), id }));
         const picked = await vscode.window.showQuickPick(items, {
           title: "The agent offers several ways to allow this",
         });

@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { relativeTo } from "../policy/scope";
-import { visible } from "../text/visible";
 import type { Blocker } from "../webview/chat/messages";
 import { realPath } from "../workspace/real-path";
+import { notificationText } from "./plain-text";
 
 export function workspaceFolders(): vscode.WorkspaceFolder[] {
   return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
@@ -27,9 +27,4 @@ export async function openPath(path: string): Promise<void> {
   if (stats?.isFile()) await vscode.commands.executeCommand("vscode.open", uri);
   else if (stats?.isDirectory() && inFolders.length > 0) await vscode.commands.executeCommand("revealInExplorer", uri);
   else void vscode.window.showInformationMessage(`There is no file at ${notificationText(path)}.`);
-}
-
-/** A notification turns `[label](command:…)` into a link that runs the command. */
-export function notificationText(text: string): string {
-  return visible(text).replaceAll("](", "] (");
 }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { citeRule } from "../policy/rule";
 import type { DecisionRecord, Outcome } from "./record";
 import { linesBackwards } from "./segment";
 import { historyFolder, SEGMENT_SUFFIX } from "./store";
@@ -72,7 +73,9 @@ function matcher({ workspaces, outcome, search }: Query): (record: DecisionRecor
 function searchable(record: DecisionRecord): string {
   const { agent, profile, tool, kind, title, command, url, reason, locations } = record;
   const paths = locations.flatMap(({ path, realPath }) => [path, realPath]);
-  return [agent, profile, tool, kind, title, command, url, reason, ...paths].join("\n");
+  return [agent, profile, tool, kind, title, command, url, reason, record.rule && citeRule(record.rule), ...paths].join(
+    "\n",
+  );
 }
 
 const TEXT_FIELDS = ["id", "time", "agent", "profile", "workspace", "source", "kind", "outcome", "reason"] as const;

@@ -1,13 +1,11 @@
-import type { Kind, Location, Option, Source } from "../policy/action";
+import type { Kind, Option, Source } from "../policy/action";
+import type { Rule } from "../policy/rule";
+import type { JudgedLocation } from "../policy/steps";
 import { cut } from "../text/words";
 import { mask } from "./mask";
 
 export const OUTCOMES = ["allowed", "denied", "cancelled"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
-
-export interface RecordedLocation extends Location {
-  inScope: boolean;
-}
 
 /** One line of the history. docs/records.md describes the format. */
 export interface DecisionRecord {
@@ -24,13 +22,16 @@ export interface DecisionRecord {
   kind: Kind;
   title?: string;
   command?: string;
+  /** The names of the environment variables that came with the command. */
+  env?: string[];
   cwd: string;
   url?: string;
-  locations: RecordedLocation[];
+  locations: JudgedLocation[];
   options: Option[];
   selectedOptionId: string | null;
   outcome: Outcome;
   reason: string;
+  rule: Rule | null;
   /** The cause, where the reason is an error. */
   detail?: string;
   /** How many items each list lost to the bounds. */
@@ -58,6 +59,12 @@ export function bound(record: DecisionRecord): DecisionRecord {
     command: record.command && safe(record.command),
     cwd: cut(record.cwd, MAX_TEXT),
     url: record.url && safe(record.url),
+    env: record.env?.slice(0, MAX_LOCATIONS).map((name) => cut(name, MAX_NAME)),
+    rule: record.rule && {
+      ...record.rule,
+      command: record.rule.command && safe(record.rule.command),
+      why: record.rule.why && safe(record.rule.why),
+    },
     detail: record.detail && safe(record.detail),
     locations: locations.map(({ path, realPath, inScope }) => ({
       path: cut(path, MAX_TEXT),

@@ -1,3 +1,5 @@
+import type { Line } from "./shell/line";
+
 export const KINDS = [
   "read",
   "search",
@@ -12,7 +14,7 @@ export const KINDS = [
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
-export type Source = "permission" | "read" | "write";
+export type Source = "permission" | "read" | "write" | "terminal";
 
 export interface Location {
   /** As the agent wrote it. */
@@ -35,6 +37,14 @@ export interface Action {
   /** The agent's own words. Shown, never judged. */
   title?: string;
   command?: string;
+  /** The command, as a shell would read it. */
+  line?: Line;
+  /** The command comes with extra environment variables. */
+  assigns?: boolean;
+  /** The locations of each file that the command redirects into. None, where that is known only at run time. */
+  writes?: Location[][];
+  /** What it may touch besides: a command's arguments, or a guarded file in a folder that it sweeps. */
+  reaches?: Location[];
   cwd: string;
   url?: string;
   locations: Location[];

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import { isChange, type Kind } from "./action";
-import { matchesGlob } from "./glob";
+import { globOf, relativePath } from "./glob";
 import type { Profile } from "./profile";
 
 export interface Folder {
@@ -27,7 +27,9 @@ export function inScope(realPath: string | null, kind: Kind, profile: Profile, s
   return scope.workspace.some((folder) => {
     const relative = relativeTo(folder.realPath, realPath);
     if (relative === undefined) return false;
-    return profile.paths.every((globs) => globs.some((glob) => matchesGlob(glob, relative, folder.ignoresCase)));
+    return profile.paths.every((globs) =>
+      globs.some((glob) => globOf(glob).matches(relativePath(relative, folder.ignoresCase))),
+    );
   });
 }
 

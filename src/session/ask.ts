@@ -1,5 +1,9 @@
 import type { Agent } from "../agents/catalogue";
 import { type Action, isChange } from "../policy/action";
+import type { Verdict } from "../policy/decide";
+import type { Context } from "../policy/profile";
+import { whyAsked } from "../policy/steps";
+import { suggestRules } from "../policy/suggest";
 import { digest, type FindDocument, readTextFile, stamp } from "../workspace/text-file";
 import { placeDiff } from "./change";
 import { Question } from "./question";
@@ -18,6 +22,8 @@ interface Surroundings {
   workspace: string;
   turn: Turn;
   findDocument: FindDocument;
+  context: Context;
+  verdict: Verdict;
 }
 
 interface Look {
@@ -44,10 +50,12 @@ export async function prepareQuestion(request: Request, action: Action, around: 
     action,
     changes,
     input: request.input,
+    env: request.facts.env,
+    why: whyAsked(action, around.context, around.verdict),
     unsaved: looks.filter(({ unseen }) => unseen).map(({ realPath }) => realPath),
   });
   return {
-    question: new Question(action, summary, changes),
+    question: new Question(action, summary, changes, suggestRules(action, around.context)),
     isCurrent: async () => (await lookAtAll()).every((now, index) => isSame(looks[index] as Look, now)),
   };
 }

@@ -1,5 +1,8 @@
-import type { Outcome, RecordedLocation } from "../history/record";
+import type { Outcome } from "../history/record";
 import type { Kind, Option } from "../policy/action";
+import type { Rule } from "../policy/rule";
+import type { JudgedLocation } from "../policy/steps";
+import type { ExitStatus } from "../workspace/terminal";
 
 /** A transcript is a list of entries, which are plain data. An entry's id is its place in the list. */
 export type Entry = TextEntry | ToolEntry | NoticeEntry;
@@ -20,6 +23,8 @@ export interface ToolEntry {
   command?: string;
   paths: string[];
   output?: string;
+  /** The output of a lent terminal. */
+  terminal?: { text: string; exit?: ExitStatus };
   questions: OpenQuestion[];
   decisions: DecisionSummary[];
 }
@@ -38,6 +43,8 @@ export interface OpenQuestion {
   options: Option[];
   /** The options that the person may select. */
   approvals: Option[];
+  /** A rule could spare this question. */
+  offersRules: boolean;
 }
 
 /** What a person is told about a request. The values are the agent's text, neither escaped nor cut. */
@@ -52,7 +59,15 @@ export interface DecisionSummary {
   outcome: Outcome;
   reason: string;
   detail?: string;
-  outOfScope: RecordedLocation[];
+  outOfScope: JudgedLocation[];
+  rule: Rule | null;
+  /** A folder that the person could add to the scope, so that such a request passes. */
+  grant?: Grant;
+}
+
+export interface Grant {
+  key: "readable" | "writable";
+  folder: string;
 }
 
 export type SessionState = "starting" | "idle" | "working" | "stopping" | "closed";

@@ -3,13 +3,17 @@ import type { Agent } from "../agents/catalogue";
 import { bound, type DecisionRecord, type Outcome } from "../history/record";
 import { HistoryWriter } from "../history/store";
 import type { Action } from "../policy/action";
-import { type Context, decide, type Verdict } from "../policy/decide";
+import { decide, type Verdict } from "../policy/decide";
 import { approvals, rejection } from "../policy/options";
+import type { Context } from "../policy/profile";
 import type { Reason } from "../policy/reason";
-import { inScope } from "../policy/scope";
+import type { Rule } from "../policy/rule";
+import { judgeLocations } from "../policy/steps";
 import { messageOf } from "../text/words";
 import { prepareQuestion } from "./ask";
 import type { Change } from "./change";
+import type { Grant } from "./entry";
+import { grantFor } from "./grant";
 import type { Host } from "./host";
 import type { Answer, Question } from "./question";
 import { actionOf, type Request } from "./request";
@@ -20,6 +24,7 @@ interface Ruling {
   outcome: Outcome;
   reason: Reason;
   detail?: string;
+  rule?: Rule;
   /** The option that the person chose. */
   optionId?: string | null;
   /** The changes that the person was shown. */
@@ -33,6 +38,7 @@ export interface Decision extends Ruling {
   /** The option to answer with, or null for `cancelled`. */
   optionId: string | null;
   record: DecisionRecord;
+  grant?: Grant;
 }
 
 const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
@@ -41,6 +47,7 @@ const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 export class Gate {
   private readonly session = randomUUID();
   private readonly history: HistoryWriter;
+  private readonly waiting = new Map<Question, Request>();
 
   constructor(
     private readonly agent: Agent,
@@ -65,12 +72,20 @@ export class Gate {
     return this.conclude(request, ruling.action ?? action, request.turn?.ended ? TURN_ENDED : ruling);
   }
 
+  /** Takes a new profile. A waiting request that it answers by itself waits no longer. */
+  change(context: Context): void {
+    this.context = context;
+    for (const [question, request] of this.waiting) {
+      if (this.verdict(request, this.resolve(request)).decision !== "ask") question.close({ allow: "by-gate" });
+    }
+  }
+
   close(): void {
     this.history.close();
   }
 
   private resolve(request: Request): Action {
-    return actionOf(request, this.agent.launch.cwd, this.context.scope);
+    return actionOf(request, this.agent.launch.cwd, this.context);
   }
 
   private verdict(request: Request, action: Action): Verdict {
@@ -79,16 +94,24 @@ export class Gate {
 
   private async rule(request: Request, action: Action, turn: Turn): Promise<Ruling> {
     const verdict = this.verdict(request, action);
-    if (verdict.decision === "deny") return { outcome: "denied", reason: verdict.reason };
+    if (verdict.decision === "deny") return rulingOf(verdict);
     const obstacle = await request.obstacle?.(action);
     if (obstacle) return { outcome: "denied", ...obstacle };
-    if (verdict.decision === "allow") return { outcome: "allowed", reason: verdict.reason };
-    return this.host.ask ? this.ask(request, action, turn) : { outcome: "denied", reason: "no-one-to-ask" };
+    if (verdict.decision !== "ask") return rulingOf(verdict);
+    if (!this.host.ask) return { outcome: "denied", reason: "no-one-to-ask", rule: verdict.rule };
+    return { rule: verdict.rule, ...(await this.ask(request, action, turn, verdict)) };
   }
 
-  private async ask(request: Request, action: Action, turn: Turn): Promise<Ruling> {
-    const { agent, host } = this;
-    const around = { agent, turn, workspace: agent.launch.cwd, findDocument: host.findDocument };
+  private async ask(request: Request, action: Action, turn: Turn, asks: Verdict): Promise<Ruling> {
+    const { agent, host, context } = this;
+    const around = {
+      agent,
+      turn,
+      context,
+      verdict: asks,
+      workspace: agent.launch.cwd,
+      findDocument: host.findDocument,
+    };
     const prepared = await prepareQuestion(request, action, around);
     const answer = await this.put(prepared.question, request, turn);
     if (!answer) return { outcome: "cancelled", reason: "withdrawn" };
@@ -98,10 +121,11 @@ export class Gate {
     const current = await prepared.isCurrent();
     const now = this.resolve(request);
     const verdict = this.verdict(request, now);
-    if (verdict.decision === "deny") return { outcome: "denied", reason: verdict.reason, action: now };
-    if (!current || JSON.stringify(now.locations) !== JSON.stringify(action.locations)) {
-      return { outcome: "denied", reason: "changed-while-asking" };
-    }
+    if (verdict.decision === "deny") return { ...rulingOf(verdict), action: now };
+    const places = ({ locations, writes }: Action): string => JSON.stringify([locations, writes]);
+    if (!current || places(now) !== places(action)) return { outcome: "denied", reason: "changed-while-asking" };
+    if (answer.allow === "by-gate")
+      return verdict.decision === "ask" ? this.ask(request, now, turn, verdict) : rulingOf(verdict);
     return {
       outcome: "allowed",
       reason: "allowed-by-user",
@@ -118,12 +142,20 @@ export class Gate {
     const { id, summary, action } = question;
     try {
       for (const signal of signals) signal.addEventListener("abort", close);
-      const open = { id, summary, options: action.options, approvals: question.approvals };
+      const open = {
+        id,
+        summary,
+        options: action.options,
+        approvals: question.approvals,
+        offersRules: question.suggestions.length > 0,
+      };
+      this.waiting.set(question, request);
       this.transcript.change(card, { questions: [...card.questions, open] });
       this.host.ask?.(question);
       return await question.closed;
     } finally {
       close();
+      this.waiting.delete(question);
       for (const signal of signals) signal.removeEventListener("abort", close);
       this.transcript.change(card, { questions: card.questions.filter((open) => open.id !== id) });
     }
@@ -144,8 +176,7 @@ export class Gate {
     return decision;
   }
 
-  private decision({ turn }: Request, action: Action, ruling: Ruling): Decision {
-    const { profile, scope } = this.context;
+  private decision({ turn, facts }: Request, action: Action, ruling: Ruling): Decision {
     const { source, tool = null, kind, title, command, cwd, url, options } = action;
     const optionId = select(action, ruling);
     const record = bound({
@@ -153,7 +184,7 @@ export class Gate {
       id: randomUUID(),
       time: new Date().toISOString(),
       agent: this.agent.name,
-      profile: profile.name,
+      profile: this.context.profile.name,
       workspace: this.agent.launch.cwd,
       session: this.session,
       turn: turn?.id ?? null,
@@ -164,18 +195,22 @@ export class Gate {
       command,
       cwd,
       url,
-      locations: action.locations.map((place) => ({
-        ...place,
-        inScope: inScope(place.realPath, kind, profile, scope),
-      })),
+      env: action.assigns ? Object.keys(facts.env ?? {}) : undefined,
+      locations: judgeLocations(action, this.context),
       options,
       selectedOptionId: optionId,
       outcome: ruling.outcome,
       reason: ruling.reason,
+      rule: ruling.rule ?? null,
       detail: ruling.detail,
     });
-    return { ...ruling, action, optionId, record };
+    const grant = ruling.reason === "location-out-of-scope" ? grantFor(action, this.context) : undefined;
+    return { ...ruling, action, optionId, record, grant };
   }
+}
+
+function rulingOf({ decision, reason, rule }: Exclude<Verdict, { decision: "ask" }>): Ruling {
+  return { outcome: decision === "allow" ? "allowed" : "denied", reason, rule };
 }
 
 function select({ options }: Action, { outcome, optionId }: Ruling): string | null {

@@ -18,10 +18,10 @@ export class LentCard {
     return this.card;
   }
 
-  decided({ record, outcome }: Decision, { routine }: { routine: boolean }): void {
+  decided(decision: Decision, { routine }: { routine: boolean }): void {
     if (routine && !this.card) return;
-    this.transcript.showDecision(this.show(), record);
-    this.setStatus(outcome === "allowed" ? "completed" : "failed");
+    this.transcript.showDecision(this.show(), decision);
+    this.setStatus(decision.outcome === "allowed" ? "completed" : "failed");
   }
 
   setStatus(status: ToolEntry["status"]): void {
@@ -35,5 +35,7 @@ export function refusalOf({ reason, detail, record }: Decision): Error {
   const where = outside?.realPath ? ` The path leads to ${outside.realPath}.` : "";
   if (reason === "rejected-by-user") return new Error("The user rejected this.");
   const again = reason === "changed-while-asking" ? " Read the file again, then repeat your change." : "";
-  return new Error(`Refused by Gatehouse (${reason}). ${detail ?? explain(reason)}${where}${again}`);
+  return new Error(
+    `Refused by Gatehouse (${reason}). ${detail ?? explain(reason)}${record.rule?.why ? ` Why: ${record.rule.why}` : ""}${where}${again}`,
+  );
 }

@@ -1,6 +1,6 @@
 import type { ReadRequest, WriteRequest } from "../acp/connection";
 import type { Facts } from "../agents/claim";
-import { type Action, isChange } from "../policy/action";
+import type { Action } from "../policy/action";
 import { messageOf } from "../text/words";
 import {
   conform,
@@ -28,20 +28,13 @@ export class LentFiles {
     private readonly agentWritesItself: boolean,
   ) {}
 
-  /** Lets an approved change cover the lent write that carries it out. */
-  cover(turn: Turn, { action, shown = [] }: Decision): void {
-    if (!isChange(action.kind)) return;
-    for (const realPath of new Set(action.locations.flatMap((location) => location.realPath ?? []))) {
-      const [change, another] = shown.filter((candidate) => candidate.realPath === realPath);
-      turn.approvals.add({ realPath, shown: change?.whole && !another ? change.after : undefined });
-      if (this.agentWritesItself || !turn.known.has(realPath)) turn.known.set(realPath, { stamp: stamp(realPath) });
-    }
-  }
-
   async read(turn: Turn | undefined, { path, line, limit }: ReadRequest): Promise<string | null> {
     const facts: Facts = { tool: "fs/read_text_file", kind: "read", paths: [path] };
     const card = new LentCard(this.transcript, { ...facts, title: "Read a file" });
-    const decision = await this.gate.judge({ source: "read", turn, facts, card: () => card.show() });
+    let approval: Approval | undefined;
+    const isCovered = (action: Action): boolean =>
+      (approval ??= turn?.takeApproval(covering("read", action))) !== undefined;
+    const decision = await this.gate.judge({ source: "read", turn, facts, card: () => card.show(), isCovered });
     card.decided(decision, { routine: decision.outcome === "allowed" });
     const { realPath, text } = await readTextFile(approvedPath(decision), this.findDocument);
     turn?.known.set(realPath, { digest: digest(text) });
@@ -62,7 +55,7 @@ export class LentFiles {
       withdrawn,
       diffs: [{ path, oldText: null, newText: content }],
       card: () => card.show(),
-      isCovered: (action) => (approval ??= takeApproval(turn, action, content)) !== undefined,
+      isCovered: (action) => (approval ??= turn?.takeApproval(covering("write", action, content))) !== undefined,
       obstacle: async (action): Promise<Obstacle | undefined> => {
         try {
           const file = await readTextFile(targetOf(action), findDocument);
@@ -78,7 +71,7 @@ export class LentFiles {
       },
     });
     // A write that was refused has not used up its approval: the agent reads again and repeats it.
-    if (approval && decision.outcome !== "allowed") turn?.approvals.add(approval);
+    if (approval && decision.outcome !== "allowed") turn?.addApproval(approval);
     card.decided(decision, { routine: decision.reason === "covered-by-approval" });
     const realPath = approvedPath(decision);
     try {
@@ -104,12 +97,9 @@ function approvedPath(decision: Decision): string {
   return targetOf(decision.action);
 }
 
-function takeApproval(turn: Turn | undefined, action: Action, content: string): Approval | undefined {
-  const approval = [...(turn?.approvals ?? [])].find(
-    ({ realPath, shown }) => realPath === targetOf(action) && (shown === undefined || isShownText(shown, content)),
-  );
-  if (approval) turn?.approvals.delete(approval);
-  return approval;
+function covering(call: "read" | "write", action: Action, content = ""): (approval: Approval) => boolean {
+  return ({ source, target, shown }) =>
+    source === call && target === targetOf(action) && (shown === undefined || isShownText(shown, content));
 }
 
 /** Whether the agent's write rests on the file as it is now. */

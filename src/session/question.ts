@@ -1,10 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Action, Option } from "../policy/action";
 import { approvals } from "../policy/options";
+import type { Suggestion } from "../policy/suggest";
 import type { Change } from "./change";
 import type { Summary } from "./entry";
 
-export type Answer = { allow: true; optionId: string | null } | { allow: false };
+export type Answer =
+  | { allow: true; optionId: string | null }
+  | { allow: false }
+  /** The profile has changed, and now answers by itself. */
+  | { allow: "by-gate" };
 
 /** A request that waits for the person. It closes exactly once. */
 export class Question {
@@ -18,6 +23,8 @@ export class Question {
     readonly action: Action,
     readonly summary: Summary,
     readonly changes: readonly Change[],
+    /** The rules that would spare it. */
+    readonly suggestions: readonly Suggestion[],
   ) {
     this.approvals = approvals(action.options);
     this.closed = new Promise((resolve) => {

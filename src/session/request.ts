@@ -1,8 +1,10 @@
 import type { Diff, Facts, Fields } from "../agents/claim";
 import type { Action, Option, Source } from "../policy/action";
+import type { Context } from "../policy/profile";
 import type { Reason } from "../policy/reason";
-import type { Scope } from "../policy/scope";
+import { parseLine } from "../policy/shell/parse";
 import { locate } from "../workspace/locate";
+import { guardedIn, resolveLine } from "../workspace/reach";
 import type { ToolEntry } from "./entry";
 import type { Turn } from "./turn";
 
@@ -30,11 +32,22 @@ export interface Obstacle {
 }
 
 /** Resolves the request's paths as they are at this moment. */
-export function actionOf({ source, facts, options = [] }: Request, sessionCwd: string, scope: Scope): Action {
-  const { paths, cwd: claimed, ...rest } = facts;
-  const folders = claimed === undefined ? [] : locate([claimed], sessionCwd, "read", scope);
+export function actionOf(
+  request: Pick<Request, "source" | "facts" | "options">,
+  sessionCwd: string,
+  context: Context,
+): Action {
+  const { source, facts, options = [] } = request;
+  const { tool, kind, title, command, url, foreignShell = process.platform === "win32" } = facts;
+  const folders = facts.cwd === undefined ? [] : locate([facts.cwd], sessionCwd, "read", context.scope);
   const cwd = folders[0]?.realPath ?? sessionCwd;
   // A working folder of the agent's choice is a place that the action reaches.
   const elsewhere = folders.filter(({ realPath }) => realPath !== sessionCwd);
-  return { source, ...rest, cwd, locations: [...locate(paths, cwd, facts.kind, scope), ...elsewhere], options };
+  const locations = [...locate(facts.paths, cwd, kind, context.scope), ...elsewhere];
+  const action: Action = { source, tool, kind, title, command, cwd, url, locations, options };
+  if (kind === "delete" || kind === "move")
+    action.reaches = locations.flatMap((folder) => guardedIn(folder, kind, context));
+  if (command === undefined) return action;
+  const line = { ...parseLine(command), foreign: foreignShell };
+  return { ...action, line, assigns: Object.keys(facts.env ?? {}).length > 0, ...resolveLine(line, cwd, context) };
 }

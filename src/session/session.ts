@@ -2,13 +2,15 @@ import { Connection, type Listener, type StopReason } from "../acp/connection";
 import type { PermissionRequest } from "../acp/messages";
 import { admit, startMode } from "../agents/admission";
 import type { Agent } from "../agents/catalogue";
-import { lends, type Profile } from "../policy/profile";
+import { type Context, lends, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
+import { noteApproval } from "./approvals";
 import type { SessionState } from "./entry";
 import { Gate } from "./gate";
 import type { Host } from "./host";
 import { LentFiles } from "./lent-files";
+import { LentTerminals } from "./lent-terminals";
 import { contextOf, type Plan, type Setup, workspaceOf } from "./setup";
 import { ToolCalls } from "./tool-calls";
 import { Transcript } from "./transcript";
@@ -34,6 +36,7 @@ export class Session {
   private readonly gate: Gate;
   private readonly calls: ToolCalls;
   private readonly files: LentFiles;
+  private readonly terminals: LentTerminals;
   private readonly connection: Connection;
   /** Resolves to how the start went wrong, if it did. */
   private readonly started: Promise<TurnEnd | undefined>;
@@ -53,10 +56,15 @@ export class Session {
     this.agent = agent;
     this.transcript = new Transcript((entry, appended) => host.onEntry(entry, appended));
     this.gate = new Gate(agent, context, host, this.transcript);
-    this.calls = new ToolCalls(agent, this.transcript);
+    this.terminals = new LentTerminals(this.gate, this.transcript);
+    this.calls = new ToolCalls(agent, this.transcript, this.terminals);
     this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter?.writesItself ?? false);
     this.connection = new Connection(agent, this.listener(), host.log);
     this.started = this.start();
+  }
+
+  get context(): Context {
+    return this.gate.context;
   }
 
   get profile(): Profile {
@@ -83,21 +91,28 @@ export class Session {
   stop(): void {
     if (this.running?.ended === false) this.connection.cancel();
     for (const turn of this.turns) turn.end();
+    void this.terminals.killAll();
     this.host.onState?.();
   }
 
   /** Takes changed settings. Throws a Refusal, and changes nothing, if the session could not have started with them. */
   reconfigure(setup: Setup): void {
-    const context = contextOf(setup.profile ?? this.profile.name, setup, workspaceOf(setup), this.host.state);
+    const context = contextOf(
+      setup.profile ?? this.profile.name,
+      this.agent.name,
+      setup,
+      workspaceOf(setup),
+      this.host.state,
+    );
     admit(this.agent, context.profile);
-    this.gate.context = context;
+    this.gate.change(context);
     this.host.onState?.();
   }
 
   async close(): Promise<void> {
     this.phase = "closed";
     this.stop();
-    await this.connection.close();
+    await Promise.all([this.connection.close(), this.terminals.killAll()]);
     this.gate.close();
   }
 
@@ -110,6 +125,7 @@ export class Session {
       const modes = await this.connection.open({
         read: lends(this.profile, "read"),
         write: lends(this.profile, "write"),
+        terminal: lends(this.profile, "terminal"),
       });
       const mode = startMode(this.agent, modes.offered);
       if (mode !== undefined && mode !== modes.current) await this.enterMode(mode, modes.offered);
@@ -190,6 +206,9 @@ export class Session {
       permission: (request, withdrawn) => this.permission(turnOf(request.sessionId), request, withdrawn),
       read: (request) => this.files.read(turnOf(request.sessionId), request),
       write: (request, withdrawn) => this.files.write(turnOf(request.sessionId), request, withdrawn),
+      createTerminal: (request, withdrawn) => this.terminals.create(turnOf(request.sessionId), request, withdrawn),
+      findTerminal: (id) => this.terminals.get(id),
+      releaseTerminal: (id) => this.terminals.release(id),
       closed: (lastWords) => {
         if (this.phase === "closed") return;
         this.phase = "closed";
@@ -220,8 +239,9 @@ export class Session {
       withdrawn,
       card: () => card,
     });
-    if (turn && decision.outcome === "allowed") this.files.cover(turn, decision);
-    this.transcript.showDecision(card, decision.record);
+    if (turn && decision.outcome === "allowed")
+      noteApproval(turn, decision, card, this.agent.adapter?.writesItself ?? false);
+    this.transcript.showDecision(card, decision);
     return decision.optionId;
   }
 }

@@ -1,13 +1,14 @@
 import { admit } from "../agents/admission";
 import { type Agent, resolveAgent } from "../agents/catalogue";
-import type { Context } from "../policy/decide";
-import type { Override } from "../policy/profile";
+
+import type { Context, Override } from "../policy/profile";
+import type { Rule } from "../policy/rule";
 import type { Folder } from "../policy/scope";
 import { resolveProfile } from "../settings/profiles";
 import { Refusal } from "../settings/refusal";
 import type { Settings } from "../settings/schema";
 import { messageOf } from "../text/words";
-import { openFolders, scopeOf } from "../workspace/folders";
+import { openFolders, realFolder, scopeOf } from "../workspace/folders";
 
 /** What a host reads from settings and flags. */
 export interface Setup {
@@ -15,6 +16,8 @@ export interface Setup {
   /** The first is the agent's working folder. */
   folders: readonly string[];
   overrides: readonly Override[];
+  /** Allow rules that the person gave for this session alone. */
+  sessionRules?: readonly Rule[];
   /** The profile that was asked for by name, if any. */
   profile?: string;
   /** The host's profile, for when no setting names one. */
@@ -30,15 +33,31 @@ export interface Plan {
 export function planSession(agentName: string, setup: Setup, state: string): Plan {
   const workspace = workspaceOf(setup);
   const agent = resolveAgent(agentName, setup.settings, (workspace[0] as Folder).realPath);
-  const name = setup.profile ?? (agent.profile || setup.settings.defaultProfile || setup.fallbackProfile);
-  const context = contextOf(name, setup, workspace, state);
+  const context = contextOf(profileNameOf(agentName, setup), agentName, setup, workspace, state);
   admit(agent, context.profile);
   return { agent, context };
 }
 
-export function contextOf(profileName: string, setup: Setup, workspace: readonly Folder[], state: string): Context {
-  const profile = resolveProfile(profileName, setup.settings, setup.overrides);
-  return { profile, scope: scopeOf(workspace, profile, state) };
+export function profileNameOf(agent: string | undefined, { profile, settings, fallbackProfile }: Setup): string {
+  return profile ?? (settings.agents?.[agent ?? ""]?.profile || settings.defaultProfile || fallbackProfile);
+}
+
+/** The profile has only the rules that are for this agent and this workspace. */
+export function contextOf(
+  name: string,
+  agent: string | undefined,
+  setup: Setup,
+  workspace: readonly Folder[],
+  state: string,
+): Context {
+  const profile = resolveProfile(name, setup.settings, setup.overrides);
+  const rules = [...(setup.sessionRules ?? []), ...profile.rules].flatMap((rule) => {
+    if (rule.agent !== undefined && rule.agent !== agent) return [];
+    if (rule.workspace === undefined) return rule;
+    const real = realFolder(rule.workspace);
+    return workspace.some(({ realPath }) => realPath === real) ? { ...rule, workspace: real as string } : [];
+  });
+  return { profile: { ...profile, rules }, scope: scopeOf(workspace, profile, state) };
 }
 
 export function workspaceOf({ folders }: Setup): Folder[] {

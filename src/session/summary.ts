@@ -10,6 +10,9 @@ export interface Subject {
   action: Action;
   changes: readonly Change[];
   input?: Fields;
+  env?: Record<string, string>;
+  /** Why the person is asked, where that is not just the policy. */
+  why?: string;
   /** Real paths with unsaved text that the agent has not seen. */
   unsaved: readonly string[];
 }
@@ -18,7 +21,7 @@ export interface Subject {
 const MAX_SIZED = 20;
 
 /** Says what is wanted from what the gate judged. The agent's own title comes last, and is marked as its words. */
-export function summarise({ agent, workspace, action, changes, input = {}, unsaved }: Subject): Summary {
+export function summarise({ agent, workspace, action, changes, input = {}, env = {}, why, unsaved }: Subject): Summary {
   const { kind, command, cwd, url, tool, title } = action;
   const short = (path: string): string => shortPath(path, workspace);
   const places = [...new Set(action.locations.map(({ path, realPath }) => realPath ?? path))];
@@ -29,10 +32,15 @@ export function summarise({ agent, workspace, action, changes, input = {}, unsav
   const showsInput = changes.length === 0 && Object.keys(input).length > 0 && (kind !== "execute" || !command);
   const facts: [string, string | undefined][] = [
     ["Command", command],
+    ...Object.entries(env).map(([name, value]): [string, string] => ["Variable", `${name}=${value}`]),
+    ...(action.writes ?? [])
+      .flat()
+      .map(({ path, realPath }): [string, string] => ["Writes to", short(realPath ?? path)]),
     ["In folder", command !== undefined && cwd !== workspace ? short(cwd) : undefined],
     ["URL", url],
     ...places.map((place, index): [string, string] => [isChange(kind) ? "File" : "Path", describe(place, index)]),
     ["Input", showsInput ? JSON.stringify(input) : undefined],
+    ["Asked because", why],
     ["Tool", tool],
     ["Agent's words", title === command || action.locations.some(({ path }) => path === title) ? undefined : title],
   ];

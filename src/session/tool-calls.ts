@@ -1,6 +1,7 @@
 import type { Agent } from "../agents/catalogue";
 import { type Claim, type Facts, factsOf, mergeClaim } from "../agents/claim";
 import type { ToolEntry } from "./entry";
+import type { LentTerminals } from "./lent-terminals";
 import type { Transcript } from "./transcript";
 import { isFinished, type TrackedCall, Turn } from "./turn";
 
@@ -13,6 +14,7 @@ export class ToolCalls {
   constructor(
     private readonly agent: Agent,
     private readonly transcript: Transcript,
+    private readonly terminals: LentTerminals,
   ) {}
 
   begin(turn: Turn): void {
@@ -34,6 +36,7 @@ export class ToolCalls {
     const facts = this.agent.adapter?.facts?.(call) ?? factsOf(call);
     const card = this.transcript.showTool(earlier?.card, facts, call);
     owner.calls.set(claim.id, { call, card });
+    for (const id of claim.terminals ?? []) this.terminals.attach(id, card);
     if (owner.ended) this.halt(card);
     return { call, card, facts };
   }

@@ -1,10 +1,10 @@
 import type { Facts } from "../agents/claim";
 import type { DecisionRecord } from "../history/record";
 import { cut } from "../text/words";
-import type { Entry, NoticeEntry, TextEntry, ToolEntry } from "./entry";
+import type { Entry, Grant, NoticeEntry, TextEntry, ToolEntry } from "./entry";
 
 const MAX_LABEL = 2000;
-const MAX_OUTPUT = 8000;
+export const MAX_OUTPUT = 8000;
 const MAX_PATHS = 50;
 const STATUSES = ["pending", "in_progress", "completed", "failed"] as const;
 
@@ -43,9 +43,10 @@ export class Transcript {
     return this.add({ id: this.entries.length, type: "tool", questions: [], decisions: [], ...shown });
   }
 
-  showDecision(card: ToolEntry, { id, outcome, reason, detail, locations }: DecisionRecord): void {
-    const outOfScope = locations.filter(({ inScope }) => !inScope);
-    this.change(card, { decisions: [...card.decisions, { id, outcome, reason, detail, outOfScope }] });
+  showDecision(card: ToolEntry, { record, grant }: { record: DecisionRecord; grant?: Grant }): void {
+    const { id, outcome, reason, detail, rule } = record;
+    const outOfScope = record.locations.filter(({ inScope }) => !inScope);
+    this.change(card, { decisions: [...card.decisions, { id, outcome, reason, detail, rule, outOfScope, grant }] });
   }
 
   change(card: ToolEntry, changes: Partial<ToolEntry>): ToolEntry {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { ToolCall } from "../agents/claim";
+import type { Source } from "../policy/action";
 import type { ToolEntry } from "./entry";
 
 export interface TrackedCall {
@@ -9,7 +10,12 @@ export interface TrackedCall {
 }
 
 export interface Approval {
-  realPath: string;
+  /** The kind of lent call that it covers. */
+  source: Exclude<Source, "permission">;
+  /** The file's real path, or the command. */
+  target: string;
+  cwd?: string;
+  card?: ToolEntry;
   /** The text that the person was shown as the result, if they were shown one. */
   shown?: string;
 }
@@ -23,8 +29,7 @@ export class Turn {
   readonly calls = new Map<string, TrackedCall>();
   /** By real path. */
   readonly known = new Map<string, Knowledge>();
-  /** Approved changes that no lent write has used yet. */
-  readonly approvals = new Set<Approval>();
+  private readonly approvals = new Set<Approval>();
   private readonly ending = new AbortController();
   /** Aborts when the turn ends here, which may be before the agent knows it. */
   readonly signal = this.ending.signal;
@@ -36,6 +41,16 @@ export class Turn {
 
   get ended(): boolean {
     return this.signal.aborted;
+  }
+
+  addApproval(approval: Approval): void {
+    this.approvals.add(approval);
+  }
+
+  /** An approval covers one lent call. */
+  takeApproval(covers: (approval: Approval) => boolean): Approval | undefined {
+    for (const approval of this.approvals) if (covers(approval) && this.approvals.delete(approval)) return approval;
+    return undefined;
   }
 
   end(): void {

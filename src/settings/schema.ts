@@ -1,8 +1,11 @@
 import { isAbsolute } from "node:path";
+import bytes from "bytes";
+import ms from "ms";
 import * as z from "zod";
 import { KINDS } from "../policy/action";
 import { CEILING_NAMES } from "../policy/ceiling";
 import { POLICIES } from "../policy/profile";
+import { parseWords } from "../policy/shell/parse";
 
 const name = z.string().min(1);
 
@@ -24,7 +27,83 @@ const ceiling = z
 
 const paths = z.array(glob).describe("Changes are confined to these globs, relative to each workspace folder.");
 
-export const overrideSchema = z.strictObject({ ceiling, paths }).partial();
+const ruleFields = z
+  .strictObject({
+    tool: name.describe("The tool's whole name, in any letter case."),
+    kind: z
+      .union([z.enum(KINDS), z.array(z.enum(KINDS)).min(1)], {
+        error: `expected one or a list of: ${KINDS.join(", ")}`,
+      })
+      .describe("One kind of action, or a list."),
+    path: glob.describe(
+      "A glob relative to the workspace folder. To allow, every location must match; to ask or deny, any.",
+    ),
+    except: z.array(glob).describe("Globs to which `path` does not apply."),
+    command: name.describe("The first words of a command, such as `npm test`."),
+    exact: z.boolean().describe("The command has these words and no more."),
+    unless: z
+      .array(name.regex(/^-./, "a flag starts with -"))
+      .describe("Flags with which an allow rule does not apply."),
+    host: name
+      .regex(/^(\*\.)?([^\s/:*@]+|\[[\da-f:]+\])$/, "a host is a name such as example.com or *.example.com")
+      .describe("A URL's host. `*.example.com` is every name below it."),
+    agent: name.describe("Only for this agent."),
+    workspace: folder.describe("Only in this workspace folder."),
+    why: z.string().describe("Your reason, shown with the decision."),
+  })
+  .partial();
+
+function rulesOf<const Decisions extends readonly ["ask", ...string[]]>(
+  decisions: Decisions,
+): z.ZodType<(z.infer<typeof ruleFields> & { decision: Decisions[number] })[]> {
+  const rule = ruleFields
+    .extend({ decision: z.enum(decisions).describe("Of the rules that match, the strictest wins.") })
+    .superRefine((given, context) => {
+      const [key, message] = ruleProblem(given) ?? [];
+      if (key) context.addIssue({ code: "custom", path: [key], message });
+    });
+  return z.array(rule).describe("Rules, in any order. Every field that a rule has must match.");
+}
+
+/** A rule that could never match, or would match everything, is a mistake. */
+function ruleProblem(rule: z.infer<typeof ruleFields> & { decision: string }): [string, string] | undefined {
+  const { decision, tool, kind, path, except, command, exact, unless, host } = rule;
+  if (decision === "allow" && !(tool || kind || path || command || host))
+    return ["decision", "an allow rule needs a tool, kind, path, command or host"];
+  if (decision === "allow" && path && command) return ["path", "an allow rule with a path never covers a command"];
+  if (exact && !command) return ["exact", "it needs a command"];
+  if (except && !path) return ["except", "it needs a path"];
+  if (unless && !(command && decision === "allow")) return ["unless", "it is for an allow rule with a command"];
+  if (command && !exact && !parseWords(command))
+    return ["command", "expected the first words of one command, with no wildcard, variable or operator"];
+  return undefined;
+}
+
+export const overrideSchema = z.strictObject({ ceiling, paths, rules: rulesOf(["ask", "deny"]) }).partial();
+
+const terminal = z
+  .strictObject({
+    enabled: z.boolean().describe("Whether the agent may run commands through Gatehouse. Default: false."),
+    allowedCommands: z
+      .array(name.regex(/^[^\s/\\]+$/, "expected a program's file name"))
+      .describe("The programs that it may run, by file name. Empty allows any."),
+    outputLimit: z
+      .string()
+      .regex(/^\d+(\.\d+)? ?[kKmM]?[bB]$/, "expected a size such as 1MB")
+      .refine((size) => Number(bytes(size)) <= 2 ** 26, "the most is 64MB")
+      .describe("How much of a command's output is kept, from the end. Default: 1MB."),
+    commandTimeout: z
+      .string()
+      .regex(/^\d+(\.\d+)? ?(ms|s|m|h)$/, "expected a time such as 30s or 5m")
+      .refine(
+        (time) => ms(time as ms.StringValue) > 0 && ms(time as ms.StringValue) <= ms("240h"),
+        "it must be above 0, and at most 240h",
+      )
+      .describe("When a command is ended. Default: 5m."),
+    maxConcurrent: z.int().min(1).describe("How many commands may run at once. Default: 8."),
+  })
+  .partial()
+  .describe("The terminal that is lent to the agent.");
 
 const profileSchema = z
   .strictObject({
@@ -32,6 +111,16 @@ const profileSchema = z
     ceiling,
     allowedTools: z.array(name).describe("Tools that `allowlist` and `ask` approve, by whole name in any letter case."),
     paths,
+    rules: rulesOf(["ask", "allow", "deny"]),
+    protect: z
+      .record(
+        glob,
+        z.union([z.boolean(), z.literal("changes"), z.null()], { error: 'expected true, "changes" or false' }),
+      )
+      .describe(
+        'Files that are always asked about, by glob: true for reading and changing, "changes", or false to lift one.',
+      ),
+    terminal,
     readable: z.array(folder).describe("Folders outside the workspace that may be read."),
     writable: z.array(folder).describe("Folders outside the workspace that may be read and changed."),
     filesystem: z.enum(["off", "read", "write"]).describe("The file access that is lent to the agent. Default: write."),
@@ -79,4 +168,5 @@ export const settingsSchema = z
 export type Settings = z.infer<typeof settingsSchema>;
 export type ProfileSettings = z.infer<typeof profileSchema>;
 export type AgentSettings = z.infer<typeof agentSchema>;
+export type Restriction = z.infer<typeof overrideSchema>;
 export type Asks = z.infer<typeof asksSchema>;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import type { Override } from "../policy/profile";
+import { overrideOf } from "./profiles";
 import { Refusal } from "./refusal";
 import { overrideSchema, type Settings, settingsSchema } from "./schema";
 
@@ -12,11 +13,11 @@ export function parseSettings(value: unknown, origin: string): Settings {
 export function parseRestriction(value: unknown, origin: string): Override[] {
   const schema = z.object({ restrict: overrideSchema.optional() }).optional();
   const restrict = validate(schema, value, origin, ["gatehouse"])?.restrict;
-  return restrict ? [restrict] : [];
+  return restrict ? [overrideOf(restrict, origin)] : [];
 }
 
 export function parseOverride(value: unknown, origin: string): Override {
-  return validate(overrideSchema, value, origin, []);
+  return overrideOf(validate(overrideSchema, value, origin, []), origin);
 }
 
 function validate<T>(schema: z.ZodType<T>, value: unknown, origin: string, root: string[]): T {

@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
-import type { Outcome, RecordedLocation } from "../history/record";
+import type { Outcome } from "../history/record";
 import type { Option } from "../policy/action";
+import { citeRule, type Rule } from "../policy/rule";
+import type { JudgedLocation } from "../policy/steps";
 import { visible } from "../text/visible";
 import { shortPath } from "../text/words";
 
@@ -38,7 +40,7 @@ export function PathLink({ path, workspace, open }: PathProps & { path: string }
   );
 }
 
-export function LocationLine({ location, ...rest }: PathProps & { location: RecordedLocation }): JSX.Element {
+export function LocationLine({ location, ...rest }: PathProps & { location: JudgedLocation }): JSX.Element {
   const { path, realPath, inScope } = location;
   return (
     <li class="location">
@@ -55,6 +57,10 @@ export function LocationLine({ location, ...rest }: PathProps & { location: Reco
       )}
     </li>
   );
+}
+
+export function RuleLine({ rule }: { rule: Rule | null }): JSX.Element | null {
+  return rule ? <div class="rule muted">Rule: {visible(citeRule(rule))}</div> : null;
 }
 
 export function Offered({ options, selected }: { options: Option[]; selected?: string | null }): JSX.Element | null {

@@ -73,7 +73,7 @@ function create(path: string, bytes: Uint8Array, like: fs.Stats | undefined): vo
 /** Runs `use` with a verified name for the folder. A missing folder is made through its verified parent. */
 function inFolder(realPath: string, use: (folder: string) => void): void {
   if (!fs.existsSync(realPath) && dirname(realPath) !== realPath) {
-    inFolder(dirname(realPath), (parent) => fs.mkdirSync(join(parent, basename(realPath)), { recursive: true }));
+    inFolder(dirname(realPath), (parent) => makeFolder(join(parent, basename(realPath))));
   }
   const descriptor = BY_DESCRIPTOR ? fs.openSync(realPath, O_RDONLY | O_DIRECTORY) : undefined;
   try {
@@ -86,6 +86,15 @@ function inFolder(realPath: string, use: (folder: string) => void): void {
     throw error;
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** With `recursive`, Node would try for ever in a parent that was deleted while it was open. */
+function makeFolder(path: string): void {
+  try {
+    fs.mkdirSync(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
   }
 }
 

@@ -17,14 +17,18 @@ export function openFolders(paths: readonly string[]): Folder[] {
 }
 
 export function scopeOf(workspace: readonly Folder[], profile: Profile, state: string): Scope {
-  const real = (folders: readonly string[]): string[] =>
-    folders.flatMap((folder) => realPath(folder.replace(/^~/, homedir)) ?? []);
+  const real = (folders: readonly string[]): string[] => folders.flatMap((folder) => realFolder(folder) ?? []);
   return {
     workspace,
     readable: real(profile.readable),
     writable: real(profile.writable),
     state: realPath(state) ?? state,
   };
+}
+
+/** For a folder in the settings, which may start with `~`. */
+export function realFolder(folder: string): string | null {
+  return realPath(folder.replace(/^~/, homedir));
 }
 
 export function isSameFile(first: string, second: string): boolean {

@@ -31,7 +31,7 @@ function expand(path: string): string | null {
   if (path === "" || path.length > MAX_PATH_LENGTH) return null;
   if (/^~([\\/]|$)/.test(path)) return homedir() + path.slice(1);
   if (/^~[\w.-]+[\\/]/.test(path)) return null;
-  if (!path.startsWith("file:")) return path;
+  if (!/^file:/i.test(path)) return path;
   try {
     return fileURLToPath(path);
   } catch {

@@ -13,6 +13,8 @@ export interface Launch {
   args: readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** The shell that runs `command` as a line, or true for the system's. */
+  shell?: string | boolean;
 }
 
 interface Process {
@@ -22,9 +24,9 @@ interface Process {
 }
 
 /** Starts a process in a group of its own, which a terminal's Ctrl-C does not reach and `endTree` can end. */
-export function startTree({ command, args, cwd, env }: Launch): ChildProcessWithoutNullStreams {
+export function startTree({ command, args, ...options }: Launch): ChildProcessWithoutNullStreams {
   const detached = process.platform !== "win32";
-  return spawn(command, args, { cwd, env, detached, windowsHide: true }) as ChildProcessWithoutNullStreams;
+  return spawn(command, args, { ...options, detached, windowsHide: true }) as ChildProcessWithoutNullStreams;
 }
 
 /** Ends the group and the descendants. A child can leave the group, and an orphan is no longer a descendant. */
@@ -39,6 +41,8 @@ export async function endTree(child: ChildProcess): Promise<void> {
   const known = new Set<number>();
   const survivors = async (): Promise<number[]> => members(await listProcesses(), pid, known);
   let left = await survivors();
+  // Once the child has ended, a process with its id is a stranger.
+  if ((child.exitCode !== null || child.signalCode !== null) && left.includes(pid)) return;
   signal(left, "SIGTERM");
   for (const deadline = Date.now() + GRACE_MS; left.length > 0 && Date.now() < deadline; left = await survivors()) {
     await sleep(POLL_MS);

@@ -31,6 +31,7 @@ export async function roundTrips(agent) {
     "Automatic permission": await time(3000, () =>
       agent.ask({ kind: "edit", locations: [{ path: agent.path("1024.ts") }] }),
     ),
+    "Automatic permission for a command": await time(3000, () => agent.askRun("git diff --stat 1024.ts | head -5")),
     "Lent read, 1 kB": await time(3000, () => agent.read("1024.ts")),
     "Lent write, 1 kB": await time(1000, (round) => agent.write("1024.ts", text(1024, round))),
     "Lent read, 1 MB": await time(40, () => agent.read("1048576.ts")),

@@ -7,7 +7,7 @@ const titleButton = (name) => t.editor.page.locator(".editor-actions").getByRole
 const cardButton = (name) => t.chat.getByRole("button", { name, exact: true }).first();
 const waiting = () => t.editor.page.locator(".statusbar-item", { hasText: "waiting" });
 
-test("the modal shows the real command, escaped and cut, and has its four buttons with Review in focus", async () => {
+test("the modal shows the real command, escaped and cut, and has its buttons with Review in focus", async () => {
   const turn = await t.start((agent) =>
     agent.askRun(`cat \u202Etxt.sh\n${"x ".repeat(900)}; rm -r src`, { title: "Just looking" }),
   );

@@ -55,6 +55,15 @@ const agent = {
     const reply = await request("fs/read_text_file", { path: path(name), ...range });
     return reply.error ?? reply.result.content;
   },
+  /** Runs a command in a lent terminal, to its end. */
+  async run(params) {
+    const { result: terminal, error } = await request("terminal/create", params);
+    if (error) return error;
+    await request("terminal/wait_for_exit", terminal);
+    const { result } = await request("terminal/output", terminal);
+    await request("terminal/release", terminal);
+    return result;
+  },
   write: async (name, content) =>
     (await request("fs/write_text_file", { path: path(name), content })).error ?? "written",
 };

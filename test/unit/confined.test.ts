@@ -7,20 +7,20 @@ import { useScratch } from "../support/scratch";
 
 const SWAPPER = `
   const fs = require("node:fs");
-  const move = (from, to) => { try { fs.renameSync(from, to); } catch { fs.rmSync(to, { recursive: true, force: true }); fs.renameSync(from, to); } };
+  const attempt = (act, ...args) => { try { act(...args); } catch {} };
   console.log("swapping");
-  for (const end = Date.now() + 60000; Date.now() < end; ) {
-    try {
-      if (!fs.existsSync("parked")) move("box", "parked");
-      move("link", "box"); move("box", "link"); move("parked", "box");
-    } catch {}
+  for (let round = 0, end = Date.now() + 60000; Date.now() < end; round++) {
+    attempt(fs.renameSync, "box", "parked" + round);
+    attempt(fs.symlinkSync, "../outside", "box");
+    attempt(fs.unlinkSync, "box");
+    attempt(fs.renameSync, "parked" + round, "box");
   }`;
 
 test.runIf(process.platform === "linux")(
   "nothing is read or written outside while a folder is swapped with a link",
   async () => {
     const scratch = useScratch({ "box/note": "inside", "../outside/note": "outside" });
-    scratch.link("link", scratch.outside);
+
     const swapper = spawn(process.execPath, ["-e", SWAPPER], { cwd: scratch.workspace });
     onTestFinished(async () => {
       swapper.kill();

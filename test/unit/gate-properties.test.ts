@@ -17,12 +17,20 @@ const some = (values, minLength = 0) => fc.subarray(values, { minLength });
 const ceiling = fc.oneof(fc.constantFrom("unrestricted", ...CEILING_NAMES), some([...KINDS]));
 const paths = some(["src/**", "docs/**", "**/*.md", "**"]);
 const folders = some([resolve("/work/lib")]);
-const override = fc.record({ ceiling, paths }, { requiredKeys: [] });
+const rules = (...decisions) =>
+  fc.array(
+    fc
+      .tuple(fc.constantFrom(...decisions), fc.constantFrom({ path: "src/**" }, { kind: "edit" }, { tool: "bash" }))
+      .map(([decision, fields]) => ({ decision, ...fields })),
+    { maxLength: 3 },
+  );
+const override = fc.record({ ceiling, paths, rules: rules("allow", "ask", "deny") }, { requiredKeys: [] });
 const profile = fc.record(
   {
     policy: fc.constantFrom(...POLICIES),
     ceiling,
     paths,
+    rules: rules("allow", "ask", "deny"),
     allowedTools: some(["edit", "bash"]),
     readable: folders,
     writable: folders,
@@ -55,6 +63,15 @@ test("an override never widens", () => {
     RUNS,
   );
   expect([...seen]).toEqual(expect.arrayContaining(["allow to deny", "ask to deny", "allow to allow"]));
+});
+
+test("the order of rules is irrelevant", () => {
+  fc.assert(
+    fc.property(profile, anyAction(INSIDE), (given, request) => {
+      const reversed = { ...given, rules: given.rules?.toReversed() };
+      return decide(request, context(given)).decision === decide(request, context(reversed)).decision;
+    }),
+  );
 });
 
 test("an empty override changes nothing", () => {

@@ -83,7 +83,7 @@ function ProfileMark({ profile }: Pick<SessionView, "profile">): JSX.Element {
       class="quiet profile"
       title={details.join("\n")}
       aria-label={details.join(". ")}
-      onClick={run("openSettings")}
+      onClick={run("chooseProfile")}
     >
       <Icon name="shield" />
       <span>{[name, ...limits].join(" · ")}</span>

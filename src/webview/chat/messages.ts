@@ -1,17 +1,24 @@
-import type { Entry, SessionState } from "../../session/entry";
+import type { Entry, Grant, SessionState } from "../../session/entry";
 
 export type Blocker = "no-folder" | "untrusted";
-export type Choice = "review" | "allow" | "reject";
+export type Choice = "review" | "allow" | "always" | "reject";
 export type EntryChange = Entry | { id: number; appended: string };
 
 export type ChatCommand =
-  "newSession" | "chooseAgent" | "showDecisions" | "showLog" | "openSettings" | "openFolder" | "manageTrust";
+  | "newSession"
+  | "chooseAgent"
+  | "chooseProfile"
+  | "showDecisions"
+  | "showLog"
+  | "openSettings"
+  | "openFolder"
+  | "manageTrust";
 
 export interface SessionView {
   agent: string;
   workspace: string;
   state: SessionState;
-  profile: { name: string; policy: string; ceiling: string; paths: string[] };
+  profile: { name: string; description?: string; policy: string; ceiling: string; paths: string[] };
 }
 
 export interface Status {
@@ -37,4 +44,5 @@ export type FromChat =
   | { type: "restart" }
   | { type: "answer"; question: string; choice: Choice; optionId?: string }
   | { type: "open"; path: string }
+  | { type: "grant"; grant: Grant }
   | { type: "command"; command: ChatCommand };

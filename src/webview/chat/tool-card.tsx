@@ -4,7 +4,7 @@ import { explain } from "../../policy/reason";
 import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/entry";
 import { inert, visible, visibleLines } from "../../text/visible";
 import { cut, shortPath } from "../../text/words";
-import { Icon, LocationLine, Offered, OutcomeMark, PathLink } from "../parts";
+import { Icon, LocationLine, Offered, OutcomeMark, PathLink, RuleLine } from "../parts";
 import type { Choice } from "./messages";
 import { post } from "./store";
 
@@ -35,7 +35,7 @@ const STATUS_WORDS: Record<ToolEntry["status"], string> = {
 const open = (path: string): void => post({ type: "open", path });
 
 export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: string }): JSX.Element {
-  const { kind, command, paths, output, questions, decisions } = entry;
+  const { kind, command, paths, output, terminal, questions, decisions } = entry;
   const waiting = questions.length > 0;
   const refused = decisions.length > 0 && decisions.at(-1)?.outcome !== "allowed" && entry.status !== "completed";
   // Some agents give the command or the path as the title, and the card shows those anyway.
@@ -71,7 +71,17 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
       {decisions.map((decision) => (
         <Decided key={decision.id} decision={decision} />
       ))}
-      {output && (
+      {terminal && (terminal.text || terminal.exit?.exitCode !== 0) && (
+        <div class="terminal" tabIndex={0} role="group" aria-label="Terminal output">
+          <pre>
+            {inert(terminal.text.replace(/[^\r\n]*\r(?!\n|$)/g, ""))}
+            {terminal.exit && terminal.exit.exitCode !== 0 && (
+              <span class="muted">[{terminal.exit.signal ?? `exit code ${terminal.exit.exitCode}`}]</span>
+            )}
+          </pre>
+        </div>
+      )}
+      {output && !terminal && (
         <details>
           <summary>Output</summary>
           <pre tabIndex={0}>{inert(output)}</pre>
@@ -82,13 +92,21 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
 }
 
 function Decided({ decision }: { decision: DecisionSummary }): JSX.Element {
-  const { outcome, reason, detail } = decision;
+  const { outcome, reason, detail, rule, grant } = decision;
   return (
     <div class="decided">
       <OutcomeMark outcome={outcome} />{" "}
       <span class="muted">
         {explain(reason)} {reason !== "changed-since-read" && visible(detail ?? "")}
       </span>
+      <RuleLine rule={rule} />
+      {grant && (
+        <div class="buttons">
+          <button type="button" class="secondary" onClick={() => post({ type: "grant", grant })}>
+            {grant.key === "readable" ? "Make Folder Readable…" : "Make Folder Writable…"}
+          </button>
+        </div>
+      )}
     </div>
   );
 }
@@ -116,7 +134,10 @@ function Ask({ question }: { question: OpenQuestion }): JSX.Element {
       ))}
       <dl>
         {summary.facts.slice(0, MAX_FACTS).map(({ label, value }, index) => (
-          <div key={index} class={label === "Command" || label === "Input" ? "wide" : undefined}>
+          <div
+            key={index}
+            class={label === "Command" || label === "Input" ? "wide code" : value.length > 40 ? "wide" : undefined}
+          >
             <dt>{label}</dt>
             <dd>{visibleLines(cut(value, MAX_FACT))}</dd>
           </div>
@@ -132,6 +153,7 @@ function Ask({ question }: { question: OpenQuestion }): JSX.Element {
         {approvals.length > 1
           ? approvals.map(({ name, optionId }) => button(`Allow: ${visible(name)}`, "allow", optionId))
           : button("Allow Once", "allow")}
+        {question.offersRules && button("Always Allow…", "always")}
         {button("Reject", "reject")}
       </div>
     </div>

@@ -15,13 +15,6 @@ const BLOCKERS: Record<Blocker, { text: string; label: string; command: ChatComm
   },
 };
 
-const POLICY_WORDS: Record<string, string> = {
-  ask: "You are asked before its requests are approved.",
-  deny: "All its requests are denied.",
-  allowlist: "Only what the profile lists is approved.",
-  "auto-approve": "Its requests are approved without asking, under the ceiling and in scope.",
-};
-
 export function Blocked({ blocker }: { blocker: Blocker }): JSX.Element {
   const { text, label, command } = BLOCKERS[blocker];
   return (
@@ -39,7 +32,7 @@ export function Welcome({ session }: { session?: SessionView }): JSX.Element {
     return (
       <div class="welcome muted">
         <p>
-          New session with {session.agent}. {POLICY_WORDS[session.profile.policy]}
+          New session with {session.agent}. {session.profile.description}
         </p>
       </div>
     );

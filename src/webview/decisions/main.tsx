@@ -5,7 +5,7 @@ import { explain } from "../../policy/reason";
 import { visible, visibleLines } from "../../text/visible";
 import { count } from "../../text/words";
 import { openChannel } from "../channel";
-import { LocationLine, Offered, OutcomeMark } from "../parts";
+import { LocationLine, Offered, OutcomeMark, RuleLine } from "../parts";
 import type { FromDecisions, ToDecisions } from "./messages";
 import "./decisions.css";
 
@@ -66,6 +66,7 @@ function Decision({ record }: { record: DecisionRecord }): JSX.Element {
       <div class="reason" title={record.reason}>
         {explain(record.reason)} {record.reason !== "changed-since-read" && visible(record.detail ?? "")}
       </div>
+      <RuleLine rule={record.rule} />
       <Offered options={record.options} selected={record.selectedOptionId} />
       {record.cut && (
         <div class="muted">

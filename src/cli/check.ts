@@ -1,0 +1,27 @@
+import type { Kind } from "../policy/action";
+import { check as checkFacts, checkLines } from "../session/check";
+import { contextOf, profileNameOf, workspaceOf } from "../session/setup";
+import { stateFolder } from "../workspace/state";
+import { printJson } from "./decision-text";
+import { readSetup, type SetupOptions } from "./setup";
+
+export interface CheckOptions extends SetupOptions {
+  agent?: string;
+  kind?: Kind;
+  tool?: string;
+  location?: string[];
+  command?: string;
+  url?: string;
+  json?: boolean;
+}
+
+export function check(options: CheckOptions): void {
+  const { agent, tool, command, url, location: paths = [] } = options;
+  const kind = options.kind ?? (command !== undefined ? "execute" : url !== undefined ? "fetch" : "other");
+  const setup = readSetup(options);
+  const context = contextOf(profileNameOf(agent, setup), agent, setup, workspaceOf(setup), stateFolder());
+  const result = checkFacts({ tool, kind, command, url, paths }, context);
+  if (options.json) return printJson({ type: "check", ...result });
+  const { verdict, steps } = checkLines(result);
+  process.stdout.write(`${[verdict, ...steps].join("\n  ")}\n`);
+}

@@ -1,0 +1,63 @@
+import * as vscode from "vscode";
+import { describeRule } from "../policy/rule";
+import type { Grant } from "../session/entry";
+import type { Question } from "../session/question";
+import type { Settings } from "../settings/schema";
+import { visible } from "../text/visible";
+import type { Conversation } from "./conversation";
+import { pickText } from "./plain-text";
+import { reporting } from "./report";
+
+/** Shows the rules that would spare a question, and saves the one that is picked. The gate then answers by itself. */
+export async function allowAlways({ suggestions }: Question, conversation: Conversation): Promise<void> {
+  const { profile, agent } = conversation.session;
+  const group = (lasting: boolean): (vscode.QuickPickItem & { save?: () => unknown })[] => [
+    {
+      label: lasting ? "saved in your user settings" : "until the session ends",
+      kind: vscode.QuickPickItemKind.Separator,
+    },
+    ...suggestions.map(({ label, rules, folder }) => ({
+      label,
+      description: lasting ? "in this workspace" : "for this session",
+      detail: pickText(rules.map(describeRule).join("; ")),
+      save: () => {
+        if (lasting) {
+          const saved = rules.map((rule) => ({ ...rule, workspace: (rule.path && folder) || agent.launch.cwd }));
+          return addToProfile(conversation, "rules", saved);
+        }
+        const added = rules.map((rule) => ({ ...rule, workspace: rule.path && folder, origin: "this session" }));
+        return conversation.choose({ rules: [...conversation.choices.rules, ...added] });
+      },
+    })),
+  ];
+  const options = {
+    title: pickText(`Always Allow, under the profile ${profile.name}`),
+    placeHolder: "Choose the rule to add",
+    ignoreFocusOut: true,
+  };
+  const picked = await vscode.window.showQuickPick([...group(false), ...group(true)], options);
+  await reporting(() => picked?.save?.());
+}
+
+export async function offerGrant({ key, folder }: Grant, conversation: Conversation): Promise<void> {
+  const { name } = conversation.session.profile;
+  const may = key === "readable" ? "read" : "read and changed";
+  const detail = visible(`${folder} and all in it could be ${may} in every workspace, under the profile ${name}.`);
+  const add = `Add to ${key}`;
+  if ((await vscode.window.showWarningMessage("Bring this folder into scope?", { modal: true, detail }, add)) !== add)
+    return;
+  await reporting(async () => {
+    await addToProfile(conversation, key, [folder]);
+    conversation.session.transcript.addNotice("info", `${folder} is now ${key}. Ask the agent to try again.`);
+  });
+}
+
+/** Always in the user's settings: a repository must not carry what was allowed on one machine. */
+async function addToProfile(conversation: Conversation, key: "rules" | Grant["key"], items: unknown[]): Promise<void> {
+  const { name } = conversation.session.profile;
+  const configuration = vscode.workspace.getConfiguration("gatehouse");
+  const profiles = configuration.inspect<Settings["profiles"]>("profiles")?.globalValue ?? {};
+  const profile = { ...profiles[name], [key]: [...(profiles[name]?.[key] ?? []), ...items] };
+  await configuration.update("profiles", { ...profiles, [name]: profile }, vscode.ConfigurationTarget.Global);
+  conversation.choose();
+}

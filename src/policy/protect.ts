@@ -1,0 +1,45 @@
+import type { Kind } from "./action";
+import { PROTECTED, type Rule } from "./rule";
+
+/** True guards reading and changing, "changes" only changing. False switches a built-in off, or makes an exception. */
+export type Protect = Record<string, boolean | "changes" | null>;
+
+const CHANGES: readonly Kind[] = ["edit", "delete", "move"];
+
+const RUNS_CODE = `.git/ .vscode/ *.code-workspace .devcontainer/ .devcontainer.json .github/hooks/ .github/workflows/
+  .github/copilot/ .husky/ .envrc .mcp.json .claude/ .codex/ .gemini/ .goose/ .opencode/ opencode.json opencode.jsonc .qwen/`;
+const SECRETS = ".env .env.* id_rsa id_dsa id_ecdsa id_ed25519 *.pem *.key *.p12 *.pfx";
+const EXAMPLES = "**/.env*.{example,sample,template,dist}";
+
+export const PROTECTED_FILES: Record<string, true | "changes"> = Object.fromEntries([
+  ...RUNS_CODE.split(/\s+/).map((name) => [`**/${name}`, "changes"]),
+  ...SECRETS.split(" ").map((name) => [`**/${name}`, true]),
+]);
+
+/** The protected files, as ask rules. */
+export function protectionRules(protect: Protect): Rule[] {
+  const files: Protect = { ...PROTECTED_FILES };
+  const except = [EXAMPLES];
+  for (const [glob, value] of Object.entries(protect)) {
+    const builtIn = Object.keys(PROTECTED_FILES).find((key) => core(key) === core(glob));
+    files[builtIn ?? glob] = value;
+    if (!builtIn && !value) except.push(glob);
+  }
+  return Object.entries(files)
+    .filter(([, value]) => value)
+    .map(([path, value]) => ({
+      decision: "ask",
+      path,
+      // What the user protects by name has no exceptions.
+      except: Object.hasOwn(protect, path) && !Object.hasOwn(PROTECTED_FILES, path) ? undefined : except,
+      origin: PROTECTED,
+      ...(value === true
+        ? { why: "it may hold secrets" }
+        : { kind: CHANGES, why: "it can run code or loosen a gate later" }),
+    }));
+}
+
+/** `.vscode`, `.vscode/` and its longer spellings all name the built-in. */
+function core(glob: string): string {
+  return glob.replace(/^\*\*\/|\/(\*\*)?$/g, "");
+}

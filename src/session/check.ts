@@ -1,0 +1,34 @@
+import type { Facts } from "../agents/claim";
+import { decide, type Verdict } from "../policy/decide";
+import type { Context } from "../policy/profile";
+import { explain } from "../policy/reason";
+import { type JudgedLocation, judgeLocations, type Step, stepsOf } from "../policy/steps";
+import { visible } from "../text/visible";
+import { actionOf } from "./request";
+
+export type Check = Verdict & { profile: string; steps: Step[]; locations: JudgedLocation[] };
+
+const OPTIONS = [{ optionId: "allow", name: "Allow", kind: "allow_once" }];
+
+/** What the gate would answer. Nothing is run, and nothing is recorded. */
+export function check(facts: Facts, context: Context): Check {
+  const cwd = context.scope.workspace[0]?.realPath ?? "";
+  const action = actionOf({ source: "permission", facts, options: OPTIONS }, cwd, context);
+  const verdict = decide(action, context);
+  return {
+    ...verdict,
+    profile: context.profile.name,
+    steps: stepsOf(action, context, verdict),
+    locations: judgeLocations(action, context),
+  };
+}
+
+export function checkLines(result: Check): { verdict: string; steps: string[] } {
+  const why = result.decision === "ask" ? "You would be asked." : `${explain(result.reason)} [${result.reason}]`;
+  return {
+    verdict: visible(`${result.decision} (profile ${result.profile}). ${why}`),
+    steps: result.steps.map(({ step, result: outcome, detail }, index) =>
+      visible(`${index + 1}. ${step}, ${outcome}${detail && `: ${detail}`}`),
+    ),
+  };
+}
