@@ -8,7 +8,7 @@ import { OPTIONS } from "./gate";
 export function gateFor(
   scratch,
   profile,
-  { restrict = undefined, ignoresCase = false, name = "test", folders = [scratch.workspace] } = {},
+  { restrict, ignoresCase = false, name = "test", folders = [scratch.workspace] }: any = {},
 ) {
   const settings = parseSettings({ profiles: typeof profile === "string" ? {} : { [name]: profile } }, "the test");
   const setup = { settings, folders, overrides: parseRestriction({ restrict }, "the workspace"), fallbackProfile: "" };

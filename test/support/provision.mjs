@@ -11,7 +11,15 @@ export const CACHE = process.env.GATEHOUSE_CACHE ?? envPaths("gatehouse-dev", { 
 export const VSCODE_VERSION = "1.114.0";
 const CODE_SERVER_VERSION = "4.114.0";
 
-export const AGENT_PACKAGES = { opencode: "opencode-ai@1.19.5" };
+export const AGENT_PACKAGES = {
+  claude: "@agentclientprotocol/claude-agent-acp@0.117.1",
+  codex: "@agentclientprotocol/codex-acp@2.14.1",
+  gemini: "@google/gemini-cli@0.72.0",
+  opencode: "opencode-ai@1.19.5",
+  qwen: "@qwen-code/qwen-code@0.24.4",
+  copilot: "@github/copilot@1.0.102",
+  goose: "@aaif/goose-acp@1.50.0",
+};
 
 export function find(...names) {
   return names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
