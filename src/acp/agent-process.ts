@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../agents/catalogue";
 import { endTree, startTree } from "../workspace/process-tree";
@@ -29,7 +30,7 @@ export class AgentProcess {
     this.exit = new Promise((resolve) => {
       this.child.on("error", (error) => resolve(this.startFailure(error)));
       this.child.on("close", (code, signal) =>
-        resolve(`${agent.label} ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.`),
+        resolve(`${agent.label} ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.${this.hint(code)}`),
       );
     });
     // What it left running would hold the pipes open.
@@ -51,11 +52,24 @@ export class AgentProcess {
     return this.ending;
   }
 
+  private hint(code: number | null): string {
+    const node = this.agent.adapter?.package?.node;
+    const missing = code === 127 && /env: ['‘]?([\w.-]+)['’]?: No such file/.exec(this.stderr)?.[1];
+    const fix = `set PATH in gatehouse.agents.${this.agent.name}.env`;
+    if (missing) return ` It needs "${missing}", which is not on its PATH. Install that, or ${fix}.`;
+    return node && /\bnode(\.js)?\b/i.test(this.stderr)
+      ? ` It needs Node ${node} or later: check that, or ${fix}.`
+      : "";
+  }
+
   private startFailure(error: NodeJS.ErrnoException): string {
     const { name, label, launch, adapter } = this.agent;
     const setting = `set gatehouse.agents.${name}.command to its full path`;
     if (error.code !== "ENOENT") return `${label} could not start: ${error.message}. Check it, or ${setting}.`;
-    const install = adapter?.install ? `Install it with "${adapter.install}"` : "Install it";
+    const spec = adapter?.package && `${adapter.package.name}@${adapter.package.version}`;
+    const install = spec ? `Install it with "Gatehouse: Add Agent…" or "npm install --global ${spec}"` : "Install it";
+    if (existsSync(launch.command))
+      return `${label} could not start: the interpreter in the first line of ${launch.command} was not found. Install that.`;
     return `${label} could not start: the command "${launch.command}" was not found. ${install}, or ${setting}.`;
   }
 }

@@ -79,7 +79,10 @@ export const terminalRequest = z.object({
 
 export type TerminalRequest = z.infer<typeof terminalRequest>;
 
-export type Update = { type: "agent" | "thought"; text: string } | { type: "tool"; claim: Claim; announces: boolean };
+export type Update =
+  | { type: "controls"; report: unknown }
+  | { type: "agent" | "thought"; text: string }
+  | { type: "tool"; claim: Claim; announces: boolean };
 
 const notification = z.object({ sessionId: z.string(), update: z.looseObject({ sessionUpdate: z.string() }) });
 
@@ -95,6 +98,9 @@ function translate(update: z.infer<typeof notification>["update"]): Update | und
       return { type: "agent", text: block.parse(update.content) };
     case "agent_thought_chunk":
       return { type: "thought", text: block.parse(update.content) };
+    case "current_mode_update":
+    case "config_option_update":
+      return { type: "controls", report: update };
     case "tool_call":
     case "tool_call_update":
       return { type: "tool", claim: claim.parse(update), announces: update.sessionUpdate === "tool_call" };

@@ -1,16 +1,31 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { version } from "../../package.json";
 import { Refusal } from "../settings/refusal";
 import type { AgentSettings, Settings } from "../settings/schema";
 import type { Launch } from "../workspace/process-tree";
+import { writeStateFile } from "../workspace/state";
 import type { Adapter } from "./adapter";
-import { demo } from "./demo";
-import { opencode } from "./opencode";
+import { BUILT_IN } from "./built-in";
+import type { Fields } from "./claim";
+import { findProjectConfig, type ProjectConfig } from "./project";
 
-const BUILT_IN = new Map<string, Adapter>(Object.entries({ opencode, demo }));
-
+/** An agent, ready to start in one folder. */
 export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   name: string;
   label: string;
   launch: Launch;
+  /** The arguments without those that the adapter adds for a session. */
+  baseArgs: readonly string[];
+  meta?: Fields;
+  scratch: string[];
+  notices: string[];
+  /** The project config that it is started with. */
+  accepted?: ProjectConfig;
+  /** Stands for all that decides whether it asks, but for its version. */
+  fingerprint: string;
   adapter?: Adapter;
 }
 
@@ -18,32 +33,110 @@ export interface AgentListing {
   name: string;
   label: string;
   description: string;
+  command?: string;
+  adapter?: Adapter;
 }
 
-export function listAgents(settings: Settings): AgentListing[] {
+export interface Surroundings {
+  cwd: string;
+  state: string;
+  /** The digest of the project config that the user has accepted, or true for whatever is there. */
+  accepts?: string | boolean;
+  guarded?: string[];
+  /** API keys, by the name of their variable. */
+  keys?: Record<string, string>;
+}
+
+export function listAgents(settings: Settings, state: string): AgentListing[] {
   const names = new Set([...Object.keys(settings.agents ?? {}), ...BUILT_IN.keys()]);
   return [...names]
     .filter((name) => settings.agents?.[name] !== null)
-    .map((name) => ({
-      name,
-      label: BUILT_IN.get(name)?.label ?? name,
-      description: BUILT_IN.get(name)?.description ?? settings.agents?.[name]?.command ?? "",
-    }));
+    .map((name) => {
+      const adapter = BUILT_IN.get(name);
+      const command = settings.agents?.[name]?.command ?? (adapter && builtInCommand(name, adapter, state));
+      return {
+        name,
+        label: adapter?.label ?? name,
+        description: adapter?.description ?? command ?? "",
+        command,
+        adapter,
+      };
+    });
 }
 
-export function resolveAgent(name: string, settings: Settings, cwd: string): Agent {
-  const agents = listAgents(settings);
+export function findAgent(name: string, settings: Settings, state: string): AgentListing {
+  const agents = listAgents(settings, state);
   const listing = agents.find((agent) => agent.name === name);
-  if (!listing) {
-    const names = agents.map((agent) => agent.name).join(", ");
-    throw new Refusal(`There is no agent "${name}" in gatehouse.agents. There are: ${names}.`);
-  }
-  const adapter = BUILT_IN.get(name);
-  const defaults = adapter?.defaults(cwd);
-  const given = settings.agents?.[name];
-  const { command, args = [], mode, asks } = { ...defaults, ...given };
+  if (listing) return listing;
+  throw new Refusal(
+    `There is no agent "${name}" in gatehouse.agents. There are: ${agents.map((agent) => agent.name).join(", ")}.`,
+  );
+}
+
+export function installFolder(name: string, state: string): string {
+  return join(state, "agents", encodeURIComponent(name));
+}
+
+export function resolveAgent(
+  name: string,
+  settings: Settings,
+  { cwd, state, accepts, guarded = [], keys }: Surroundings,
+): Agent {
+  const { label, command, adapter } = findAgent(name, settings, state);
   if (!command) throw new Refusal(`gatehouse.agents.${name}.command is missing. Set it to the agent's program.`);
-  const variables = Object.entries({ ...process.env, PWD: cwd, ...defaults?.env, ...given?.env });
-  const env = Object.fromEntries(variables.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
-  return { name, label: listing.label, launch: { command, args, cwd, env }, mode, asks, adapter };
+  const given = settings.agents?.[name] ?? {};
+  const config = findProjectConfig(cwd, adapter?.projectConfig);
+  const accepted = accepts === true || accepts === config?.digest ? config : undefined;
+  const compose = (added?: Record<string, string>): NodeJS.ProcessEnv => {
+    const variables = Object.entries({ ...process.env, PWD: cwd, ...keys, ...added, ...given.env });
+    return Object.fromEntries(variables.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+  };
+  const env = compose();
+  const prepared = adapter?.prepare({
+    cwd,
+    home: env.HOME ?? homedir(),
+    env,
+    guarded,
+    projectConfig: accepted ? "accepted" : config ? "unaccepted" : "absent",
+    // Named by content, so that sessions with different config do not overwrite each other's.
+    writeConfig: (file, content) =>
+      writeStateFile(join(state, "config", name, hash(content).slice(0, 16), file), content),
+  });
+  const baseArgs = given.args ?? adapter?.args ?? [];
+  const ignored = config && !accepted ? [`${label}'s config in this project is not accepted, so it is ignored.`] : [];
+  return {
+    name,
+    label,
+    launch: { command, args: [...baseArgs, ...(prepared?.args ?? [])], cwd, env: compose(prepared?.env) },
+    baseArgs,
+    mode: given.mode,
+    asks: given.asks ?? prepared?.asks,
+    meta: prepared?.meta,
+    scratch: prepared?.scratch ?? [],
+    notices: [...ignored, ...(prepared?.notices ?? [])],
+    accepted,
+    fingerprint: fingerprintOf(command, given, accepted, adapter),
+    adapter,
+  };
+}
+
+export function fingerprintOf(
+  command: string | undefined,
+  given: AgentSettings,
+  accepted?: ProjectConfig,
+  adapter?: Adapter,
+): string {
+  const env = Object.entries(given.env ?? {}).sort(([a], [b]) => a.localeCompare(b));
+  // An adapter is part of the launch, and changes with Gatehouse.
+  return hash(JSON.stringify([command, given.args, env, given.mode, given.asks, accepted?.digest, adapter && version]));
+}
+
+/** The copy that Gatehouse installed is the tested version, so it comes before one on PATH. */
+function builtInCommand(name: string, { command }: Adapter, state: string): string {
+  const installed = join(installFolder(name, state), "node_modules", ".bin", command);
+  return existsSync(installed) ? installed : command;
+}
+
+function hash(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+
 import type { Adapter } from "./adapter";
 import { factsOf } from "./claim";
+import { instructionFiles } from "./project";
 
 // No mode of OpenCode asks; only these permissions make it. A sub-agent's questions never reach the client.
 const PERMISSION = JSON.stringify({ edit: "ask", bash: "ask", webfetch: "ask", websearch: "ask", task: "deny" });
@@ -10,18 +10,19 @@ const PERMISSION = JSON.stringify({ edit: "ask", bash: "ask", webfetch: "ask", w
 export const opencode: Adapter = {
   label: "OpenCode",
   description: "The open-source agent, with the model that you set up in it.",
-  install: "npm install --global opencode-ai@1.19.5",
+  command: "opencode",
+  args: ["acp"],
+  package: { name: "opencode-ai", version: "1.19.5" },
+  projectConfig: ["opencode.json", "opencode.jsonc", ".opencode"],
   writesItself: true,
-  defaults: (cwd) => ({
-    command: "opencode",
-    args: ["acp"],
+  prepare: ({ cwd }) => ({
     env: {
       OPENCODE_PERMISSION: PERMISSION,
       // It serves its sessions on a local port, where any program could otherwise answer its questions.
       OPENCODE_SERVER_PASSWORD: randomUUID(),
       // A repository's opencode.json could switch the asking off. Ignoring it also drops the project's instructions.
       OPENCODE_DISABLE_PROJECT_CONFIG: "1",
-      OPENCODE_CONFIG_CONTENT: JSON.stringify({ instructions: instructionFiles(cwd) }),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({ instructions: instructionFiles(cwd, ["AGENTS.md", "CLAUDE.md"]) }),
     },
     asks: { env: { OPENCODE_PERMISSION: PERMISSION } },
   }),
@@ -33,18 +34,3 @@ export const opencode: Adapter = {
     return { ...factsOf({ ...call, kind }), tool: announced ? call.first.title : undefined };
   },
 };
-
-/** What OpenCode would have read: the files of the first name that occurs, from the folder up to its repository. */
-function instructionFiles(cwd: string): string[] {
-  const folders = upToRepository(cwd) ?? [cwd];
-  const found = ["AGENTS.md", "CLAUDE.md"].map((name) =>
-    folders.map((folder) => join(folder, name)).filter(existsSync),
-  );
-  return found.find((files) => files.length > 0) ?? [];
-}
-
-function upToRepository(folder: string): string[] | undefined {
-  if (existsSync(join(folder, ".git"))) return [folder];
-  const above = dirname(folder) === folder ? undefined : upToRepository(dirname(folder));
-  return above && [folder, ...above];
-}

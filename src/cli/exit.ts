@@ -1,1 +1,1 @@
-export const EXIT = { done: 0, failed: 1, refused: 2, interrupted: 130 } as const;
+export const EXIT = { done: 0, failed: 1, refused: 2, unsafe: 3, interrupted: 130 } as const;

@@ -8,7 +8,7 @@ import { messageOf } from "../text/words";
 import type { CheckOptions } from "./check";
 import { EXIT } from "./exit";
 import type { HistoryOptions } from "./history";
-import type { RunOptions } from "./run";
+import type { AgentOptions } from "./setup";
 
 // Each command loads its code when it is chosen, so that a quick one does not pay for the rest.
 const program = new Command("gatehouse")
@@ -28,8 +28,10 @@ program
   .option("--cwd <dir>", "the workspace folder", ".")
   .option("--settings <file>", "a VS Code settings file")
   .option("--json", "print one JSON object per line")
+  .option("--accept-agent-config", "let the agent use its config in the workspace, which can run code")
+  .option("--unverified", "start an agent that is not known to ask")
   .option("--verbose", "print the agent's error output and the wire to stderr")
-  .action(async (prompt: string, options: RunOptions) => {
+  .action(async (prompt: string, options: AgentOptions) => {
     process.exitCode = await (await import("./run")).run(prompt, options);
   });
 
@@ -49,6 +51,19 @@ program
   .option("--settings <file>", "a VS Code settings file")
   .option("--json", "print one JSON object")
   .action(async (options: CheckOptions) => (await import("./check")).check(options));
+
+program
+  .command("probe")
+  .description("test whether an agent asks before it changes anything; this spends model tokens")
+  .option("--agent <name>", "the agent (default: gatehouse.defaultAgent)")
+  .option("--cwd <dir>", "the workspace folder, for the agent's config there", ".")
+  .option("--settings <file>", "a VS Code settings file")
+  .option("--accept-agent-config", "probe with the agent's config in the workspace")
+  .option("--json", "print one JSON object")
+  .option("--verbose", "print the agent's error output and the wire to stderr")
+  .action(async (options: AgentOptions) => {
+    process.exitCode = await (await import("./probe")).probe(options);
+  });
 
 program
   .command("history")

@@ -1,26 +1,19 @@
 import { Session, type TurnEnd } from "../session/session";
 import { planSession } from "../session/setup";
 import { Refusal } from "../settings/refusal";
-import { inert } from "../text/visible";
+
 import { stateFolder } from "../workspace/state";
 import { EXIT } from "./exit";
 import { jsonPrinter, textPrinter } from "./printer";
-import { readSetup, type SetupOptions } from "./setup";
+import { type AgentOptions, agentNameOf, logOf, onInterrupt, readSetup } from "./setup";
 import { TerminalPrompt } from "./terminal-prompt";
 
-export interface RunOptions extends SetupOptions {
-  agent?: string;
-  json?: boolean;
-  verbose?: boolean;
-}
-
-export async function run(prompt: string, options: RunOptions): Promise<number> {
+export async function run(prompt: string, options: AgentOptions): Promise<number> {
   if (prompt.trim() === "") throw new Refusal("The prompt is empty.");
   const setup = readSetup(options);
-  const agentName = options.agent ?? setup.settings.defaultAgent;
-  if (!agentName) throw new Refusal("Name an agent with --agent. To see the gate at work, try --agent demo.");
+
   const state = stateFolder();
-  const plan = planSession(agentName, setup, state);
+  const plan = planSession(agentNameOf(options, setup), setup, state);
   const { profile } = plan.context;
   const hasPerson = process.stdin.isTTY && process.stderr.isTTY;
   if (profile.policy === "ask" && !hasPerson) {
@@ -31,12 +24,12 @@ export async function run(prompt: string, options: RunOptions): Promise<number> 
 
   const printer = options.json ? jsonPrinter() : textPrinter();
   const person = hasPerson ? new TerminalPrompt(printer) : undefined;
-  const log = (line: string): void => void process.stderr.write(`${inert(line)}\n`);
+
   const session = new Session(plan, {
     state,
-    log: options.verbose ? { info: log, trace: (line) => log(line()) } : { info() {}, trace() {} },
+    log: logOf(options),
     findDocument: () => undefined,
-    ask: person && ((question) => person.ask(question)),
+    person,
     onEntry: printer.entry,
     onDecision: printer.decision,
   });
@@ -47,8 +40,7 @@ export async function run(prompt: string, options: RunOptions): Promise<number> 
     else session.stop();
     interrupted = true;
   };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, interrupt);
-  process.stdout.on("error", interrupt);
+  onInterrupt(interrupt);
 
   const end = await session.prompt(prompt);
   person?.close();

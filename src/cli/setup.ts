@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CEILINGS } from "../policy/ceiling";
+import type { Host } from "../session/host";
 import type { Setup } from "../session/setup";
 import { readSettingsFile } from "../settings/file";
+import { Refusal } from "../settings/refusal";
 import type { Settings } from "../settings/schema";
 import { parseOverride, parseRestriction, parseSettings } from "../settings/validate";
+import { inert } from "../text/visible";
 
 export interface SetupOptions {
   profile?: string;
@@ -12,6 +15,30 @@ export interface SetupOptions {
   path?: string[];
   cwd: string;
   settings?: string;
+  acceptAgentConfig?: boolean;
+  unverified?: boolean;
+}
+
+export interface AgentOptions extends SetupOptions {
+  agent?: string;
+  json?: boolean;
+  verbose?: boolean;
+}
+
+export function agentNameOf({ agent }: AgentOptions, { settings }: Setup): string {
+  const name = agent ?? settings.defaultAgent;
+  if (!name) throw new Refusal("Name an agent with --agent. To see the gate at work, try --agent demo.");
+  return name;
+}
+
+export function logOf({ verbose }: AgentOptions): Host["log"] {
+  const log = (line: string): void => void process.stderr.write(`${inert(line)}\n`);
+  return verbose ? { info: log, trace: (line) => log(line()) } : { info() {}, trace() {} };
+}
+
+export function onInterrupt(handle: () => void): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, handle);
+  process.stdout.on("error", handle);
 }
 
 export function readSettings(file: string | undefined): Settings {
@@ -34,5 +61,7 @@ export function readSetup(options: SetupOptions): Setup {
     ],
     profile: options.profile,
     fallbackProfile: "deny",
+    accepts: options.acceptAgentConfig,
+    unverified: options.unverified,
   };
 }

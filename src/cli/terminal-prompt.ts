@@ -1,11 +1,14 @@
 import { createInterface } from "node:readline";
+import spawn from "cross-spawn";
+import type { Login, Person } from "../session/host";
 import type { Question } from "../session/question";
 import { briefText, fullText } from "../session/request-text";
 import { visible } from "../text/visible";
+import type { Launch } from "../workspace/process-tree";
 import type { Printer } from "./printer";
 
 /** Puts questions to the person at the terminal, one at a time. */
-export class TerminalPrompt {
+export class TerminalPrompt implements Person {
   // Always reading, so that a line typed before a question appears is dropped and cannot answer it.
   private readonly lines = createInterface({ input: process.stdin, terminal: false });
   private queue: Promise<void> = Promise.resolve();
@@ -22,6 +25,20 @@ export class TerminalPrompt {
 
   ask(question: Question): void {
     this.queue = this.queue.then(() => this.show(question));
+  }
+
+  async chooseLogin(agent: string, logins: Login[]): Promise<Login | undefined> {
+    const choices = logins.map(({ name }, index) => `  [${index + 1}] ${visible(name)}\n`);
+    process.stderr.write(`${agent} needs a login.\n${choices.join("")}Choose one, or press Enter to give up: `);
+    const line = await new Promise((resolve) =>
+      this.ended ? resolve("") : this.lines.once("line", resolve).once("close", resolve),
+    );
+    return logins[Number(line) - 1];
+  }
+
+  /** Blocks, so that nothing here reads what is typed for the program. Its output goes to stderr, clear of `--json`. */
+  async runInTerminal(_: string, { command, args, cwd, env }: Launch): Promise<boolean> {
+    return spawn.sync(command, args, { cwd, env, stdio: [0, 2, 2] }).status === 0;
   }
 
   close(): void {

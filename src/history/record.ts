@@ -13,6 +13,9 @@ export interface DecisionRecord {
   id: string;
   time: string;
   agent: string;
+  agentVersion?: string;
+  /** The agent was not known to ask. */
+  unverified?: true;
   profile: string;
   workspace: string;
   session: string;
@@ -54,6 +57,7 @@ export function bound(record: DecisionRecord): DecisionRecord {
   };
   return {
     ...record,
+    agentVersion: record.agentVersion && cut(record.agentVersion, MAX_NAME),
     tool: record.tool && cut(record.tool, MAX_NAME),
     title: record.title && safe(record.title),
     command: record.command && safe(record.command),

@@ -4,7 +4,7 @@ import { type Context, lends, type Profile } from "./profile";
 import type { Reason } from "./reason";
 import type { Rule } from "./rule";
 import { findAllow, findGuard } from "./rules";
-import { inScope } from "./scope";
+import { inScope, inScratch } from "./scope";
 import { allCommands, programOf } from "./shell/line";
 import { type Subject, subjectOf } from "./subject";
 
@@ -58,6 +58,7 @@ function applyPolicy(subject: Subject, context: Context): Verdict {
   const { action } = subject;
   const { policy, allowedTools } = context.profile;
   if (action.source === "read") return allow("allowed-by-policy");
+  if (isOwnBusiness(action, context)) return allow("own-scratch");
   const changesUnknownFiles = isChange(action.kind) && action.locations.length === 0;
   const runsUnknownCommand =
     action.kind === "execute" && (!action.line || (action.line.unreadable && !action.line.foreign));
@@ -70,6 +71,11 @@ function applyPolicy(subject: Subject, context: Context): Verdict {
     if (rule) return allow("allowed-by-rule", rule);
   }
   return policy === "ask" ? ASK : deny("not-allowlisted");
+}
+
+function isOwnBusiness({ kind, command, locations }: Action, { scope }: Context): boolean {
+  const onFiles = command === undefined && (isChange(kind) || kind === "read" || kind === "search");
+  return onFiles && locations.length > 0 && locations.every(({ realPath }) => inScratch(realPath, scope));
 }
 
 function withOption(action: Action, verdict: Verdict): Verdict {

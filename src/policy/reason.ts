@@ -4,6 +4,7 @@ export const REASONS = {
   "allowed-by-rule": "A rule allows it.",
   "allowed-by-user": "You allowed it.",
   "covered-by-approval": "It carries out an action that was just approved.",
+  "own-scratch": "It stays in the agent's own scratch folder.",
   "above-ceiling": "This kind of action is above the profile's ceiling.",
   "location-out-of-scope": "It reaches a place that is out of scope.",
   "denied-by-policy": "The profile's policy denies everything.",

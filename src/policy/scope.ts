@@ -13,13 +13,15 @@ export interface Scope {
   workspace: readonly Folder[];
   readable: readonly string[];
   writable: readonly string[];
+  /** The agent's own folders for memory, plans and temporary files. */
+  scratch: readonly string[];
   /** Gatehouse's own state. Out of scope even where a workspace folder holds it. */
   state: string;
 }
 
 export function inScope(realPath: string | null, kind: Kind, profile: Profile, scope: Scope): boolean {
   if (realPath === null || holds(scope.state, realPath)) return false;
-  if (scope.writable.some((folder) => holds(folder, realPath))) return true;
+  if (inScratch(realPath, scope) || scope.writable.some((folder) => holds(folder, realPath))) return true;
   if (!isChange(kind)) {
     const inWorkspace = scope.workspace.some((folder) => holds(folder.realPath, realPath));
     return inWorkspace || scope.readable.some((folder) => holds(folder, realPath));
@@ -31,6 +33,15 @@ export function inScope(realPath: string | null, kind: Kind, profile: Profile, s
       globs.some((glob) => globOf(glob).matches(relativePath(relative, folder.ignoresCase))),
     );
   });
+}
+
+export function inScratch(realPath: string | null, { scratch, workspace }: Scope): boolean {
+  return scratch.some(
+    (folder) =>
+      realPath !== null &&
+      holds(folder, realPath) &&
+      !workspace.some((own) => holds(folder, own.realPath) && holds(own.realPath, realPath)),
+  );
 }
 
 export function holds(folder: string, path: string): boolean {

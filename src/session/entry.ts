@@ -34,8 +34,11 @@ export interface NoticeEntry {
   type: "notice";
   level: "info" | "warning" | "error";
   text: string;
-  offersRestart?: boolean;
+  /** The next steps to offer. */
+  offers: Offer[];
 }
+
+export type Offer = "restart" | "log" | "install" | "logIn" | "setKey" | "probe" | "unverified";
 
 export interface OpenQuestion {
   id: string;

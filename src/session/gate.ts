@@ -45,6 +45,8 @@ const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 
 /** Takes each request of a session one way: action, verdict, question if need be, record. */
 export class Gate {
+  /** What the records say of the agent. */
+  witness: () => Pick<DecisionRecord, "agentVersion" | "unverified"> = () => ({});
   private readonly session = randomUUID();
   private readonly history: HistoryWriter;
   private readonly waiting = new Map<Question, Request>();
@@ -98,7 +100,7 @@ export class Gate {
     const obstacle = await request.obstacle?.(action);
     if (obstacle) return { outcome: "denied", ...obstacle };
     if (verdict.decision !== "ask") return rulingOf(verdict);
-    if (!this.host.ask) return { outcome: "denied", reason: "no-one-to-ask", rule: verdict.rule };
+    if (!this.host.person) return { outcome: "denied", reason: "no-one-to-ask", rule: verdict.rule };
     return { rule: verdict.rule, ...(await this.ask(request, action, turn, verdict)) };
   }
 
@@ -151,7 +153,7 @@ export class Gate {
       };
       this.waiting.set(question, request);
       this.transcript.change(card, { questions: [...card.questions, open] });
-      this.host.ask?.(question);
+      this.host.person?.ask(question);
       return await question.closed;
     } finally {
       close();
@@ -184,6 +186,7 @@ export class Gate {
       id: randomUUID(),
       time: new Date().toISOString(),
       agent: this.agent.name,
+      ...this.witness(),
       profile: this.context.profile.name,
       workspace: this.agent.launch.cwd,
       session: this.session,

@@ -1,8 +1,19 @@
+import type { Login } from "../acp/logins";
 import type { Log } from "../acp/wire";
 import type { DecisionRecord } from "../history/record";
+import type { Launch } from "../workspace/process-tree";
 import type { FindDocument } from "../workspace/text-file";
 import type { Entry } from "./entry";
 import type { Question } from "./question";
+
+export type { Login };
+
+export interface Person {
+  ask(question: Question): void;
+  chooseLogin(agent: string, logins: Login[]): Promise<Login | undefined>;
+  /** Runs a program that the person types into. True if it exits with 0. */
+  runInTerminal(title: string, launch: Launch): Promise<boolean>;
+}
 
 /** All that a session knows of the editor or the CLI. */
 export interface Host {
@@ -10,8 +21,8 @@ export interface Host {
   state: string;
   log: Log;
   findDocument: FindDocument;
-  /** Puts a question to the person. Absent when there is no one. */
-  ask?: (question: Question) => void;
+  /** Absent when there is no one to ask. */
+  person?: Person;
   /** An entry of the transcript was added or changed. For streamed text, `appended` is the new part. */
   onEntry(entry: Entry, appended?: string): void;
   onDecision?(record: DecisionRecord): void;

@@ -1,4 +1,5 @@
-import type { ReadRequest, WriteRequest } from "../acp/connection";
+import type { ReadRequest, WriteRequest } from "../acp/client";
+import type { Adapter } from "../agents/adapter";
 import type { Facts } from "../agents/claim";
 import type { Action } from "../policy/action";
 import { messageOf } from "../text/words";
@@ -25,7 +26,7 @@ export class LentFiles {
     private readonly gate: Gate,
     private readonly transcript: Transcript,
     private readonly findDocument: FindDocument,
-    private readonly agentWritesItself: boolean,
+    private readonly adapter: Adapter | undefined,
   ) {}
 
   async read(turn: Turn | undefined, { path, line, limit }: ReadRequest): Promise<string | null> {
@@ -38,6 +39,7 @@ export class LentFiles {
     card.decided(decision, { routine: decision.outcome === "allowed" });
     const { realPath, text } = await readTextFile(approvedPath(decision), this.findDocument);
     turn?.known.set(realPath, { digest: digest(text) });
+    if (text === null && this.adapter?.readsMissingAsEmpty) return "";
     return text && linesOf(text, line ?? 1, limit ?? Infinity);
   }
 
@@ -45,7 +47,7 @@ export class LentFiles {
     const facts: Facts = { tool: "fs/write_text_file", kind: "edit", paths: [path] };
     const card = new LentCard(this.transcript, { ...facts, title: "Write a file" });
     // An agent that is writing the disk at this moment would make a buffer's save fail. The buffer reloads instead.
-    const findDocument = this.agentWritesItself ? () => undefined : this.findDocument;
+    const findDocument = this.adapter?.writesItself ? () => undefined : this.findDocument;
     let approval: Approval | undefined;
     let plan: { file: TextFile; next: Awaited<ReturnType<typeof conform>> } | undefined;
     const decision = await this.gate.judge({
@@ -81,7 +83,7 @@ export class LentFiles {
       turn?.known.set(realPath, { digest: digest(next.text) });
     } catch (error) {
       card.setStatus("failed");
-      if (!this.agentWritesItself)
+      if (!this.adapter?.writesItself)
         this.transcript.addNotice("warning", `An approved write failed: ${messageOf(error)}`);
       throw error;
     }

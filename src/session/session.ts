@@ -1,24 +1,26 @@
-import { Connection, type Listener, type StopReason } from "../acp/connection";
+import { type Listener, LoginRequired, type StopReason } from "../acp/connection";
 import type { PermissionRequest } from "../acp/messages";
-import { admit, startMode } from "../agents/admission";
+import { NeedsProbe } from "../agents/admission";
 import type { Agent } from "../agents/catalogue";
-import { type Context, lends, type Profile } from "../policy/profile";
+import { type Context, isRestrictive, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
 import { noteApproval } from "./approvals";
-import type { SessionState } from "./entry";
+import type { Offer, SessionState } from "./entry";
 import { Gate } from "./gate";
 import type { Host } from "./host";
 import { LentFiles } from "./lent-files";
 import { LentTerminals } from "./lent-terminals";
-import { contextOf, type Plan, type Setup, workspaceOf } from "./setup";
+import { Link } from "./link";
+import { contextOf, forAgent, type Plan, type Setup, workspaceOf } from "./setup";
 import { ToolCalls } from "./tool-calls";
 import { Transcript } from "./transcript";
 import { Turn } from "./turn";
 
 /** How long an agent has to confirm Stop. */
 const STOP_GRACE_MS = 3000;
-const START_LIMIT_MS = 120_000;
+/** How long an agent has to go back to asking before its turn is stopped. */
+const CORRECTION_MS = 1000;
 
 export type TurnEnd = StopReason | "failed" | "refused";
 
@@ -37,7 +39,7 @@ export class Session {
   private readonly calls: ToolCalls;
   private readonly files: LentFiles;
   private readonly terminals: LentTerminals;
-  private readonly connection: Connection;
+  readonly link: Link;
   /** Resolves to how the start went wrong, if it did. */
   private readonly started: Promise<TurnEnd | undefined>;
   private phase: "starting" | "open" | "closed" = "starting";
@@ -48,18 +50,24 @@ export class Session {
   /** Prompts that were stopped and that the agent has not answered. */
   private abandoned = 0;
   private lastWords?: Promise<void>;
+  private correction?: Promise<void>;
 
   constructor(
-    { agent, context }: Plan,
+    plan: Plan,
     private readonly host: Host,
   ) {
+    const { agent, context } = plan;
     this.agent = agent;
     this.transcript = new Transcript((entry, appended) => host.onEntry(entry, appended));
     this.gate = new Gate(agent, context, host, this.transcript);
     this.terminals = new LentTerminals(this.gate, this.transcript);
     this.calls = new ToolCalls(agent, this.transcript, this.terminals);
-    this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter?.writesItself ?? false);
-    this.connection = new Connection(agent, this.listener(), host.log);
+    this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter);
+    this.link = new Link(plan, host, this.listener(), () => this.profile);
+    this.gate.witness = () => ({
+      agentVersion: this.version ?? undefined,
+      unverified: this.link.standing === "unverified" || undefined,
+    });
     this.started = this.start();
   }
 
@@ -69,6 +77,10 @@ export class Session {
 
   get profile(): Profile {
     return this.gate.context.profile;
+  }
+
+  get version(): string | null {
+    return this.link.hello?.version ?? null;
   }
 
   get state(): SessionState {
@@ -89,7 +101,7 @@ export class Session {
 
   /** Ends the turn here and now. What was waiting is answered `cancelled`, and nothing more is approved. */
   stop(): void {
-    if (this.running?.ended === false) this.connection.cancel();
+    if (this.running?.ended === false) this.link.connection.cancel();
     for (const turn of this.turns) turn.end();
     void this.terminals.killAll();
     this.host.onState?.();
@@ -104,49 +116,68 @@ export class Session {
       workspaceOf(setup),
       this.host.state,
     );
-    admit(this.agent, context.profile);
-    this.gate.change(context);
+    this.link.admit(context.profile);
+    this.gate.change(forAgent(context, this.agent));
+    this.keepAsking();
     this.host.onState?.();
   }
 
   async close(): Promise<void> {
     this.phase = "closed";
     this.stop();
-    await Promise.all([this.connection.close(), this.terminals.killAll()]);
+    await Promise.all([this.link.close(), this.terminals.killAll()]);
     this.gate.close();
   }
 
   private async start(): Promise<TurnEnd | undefined> {
-    const limit = setTimeout(() => {
-      this.transcript.addNotice("error", `${this.agent.label} did not answer within two minutes of its start.`, true);
-      void this.close();
-    }, START_LIMIT_MS);
     try {
-      const modes = await this.connection.open({
-        read: lends(this.profile, "read"),
-        write: lends(this.profile, "write"),
-        terminal: lends(this.profile, "terminal"),
-      });
-      const mode = startMode(this.agent, modes.offered);
-      if (mode !== undefined && mode !== modes.current) await this.enterMode(mode, modes.offered);
+      await this.link.open();
       if (this.phase === "starting") this.phase = "open";
+      for (const notice of this.agent.notices) this.transcript.addNotice("warning", notice);
+      const { label, adapter } = this.agent;
+      if (this.link.standing === "newer") {
+        this.transcript.addNotice(
+          "info",
+          `${label} ${this.version} is newer than ${adapter?.package?.version}, the version that is known to ask.`,
+          ["probe"],
+        );
+      } else if (this.link.standing === "unverified" && isRestrictive(this.profile)) {
+        this.transcript.addNotice("warning", `${label} runs unverified: the profile binds it only where it asks.`, [
+          "probe",
+        ]);
+      }
       return undefined;
     } catch (error) {
       await this.fail(error);
       await this.close();
       return error instanceof Refusal ? "refused" : "failed";
     } finally {
-      clearTimeout(limit);
       this.host.onState?.();
     }
   }
 
-  private async enterMode(mode: string, offered: string[]): Promise<void> {
-    const refusal = `${this.agent.label} did not take the mode "${mode}" that gatehouse.agents.${this.agent.name} calls for.`;
-    if (!offered.includes(mode)) throw new Refusal(`${refusal} It offers: ${offered.join(", ") || "no modes"}.`);
-    await this.connection.setMode(mode).catch((error: unknown) => {
-      throw new Refusal(`${refusal} ${messageOf(error)}`);
-    });
+  /** Under a restrictive profile, an agent that has stopped asking is moved back, or else ended. */
+  private keepAsking(): void {
+    const lapse = this.phase === "open" && isRestrictive(this.profile) && this.link.lapse();
+    if (!lapse || this.correction) return;
+    const moved = `${this.agent.label} went to ${lapse}, in which it does not ask.`;
+    // Every moment in that mode is one in which it can act unasked.
+    const hurry = setTimeout(() => this.stop(), CORRECTION_MS);
+    this.correction = this.link
+      .makeAsk()
+      .then(
+        () => this.transcript.addNotice("warning", `${moved} It was moved back.`),
+        (error: unknown) => {
+          if (this.phase !== "closed")
+            this.transcript.addNotice("error", `${moved} The session was ended. ${messageOf(error)}`, ["restart"]);
+          return this.close();
+        },
+      )
+      .finally(() => {
+        clearTimeout(hurry);
+        this.correction = undefined;
+        this.keepAsking();
+      });
   }
 
   private async run(turn: Turn, text: string): Promise<TurnEnd> {
@@ -170,7 +201,10 @@ export class Session {
 
   /** Resolves to how the turn ends, if it cannot be sent. */
   private async ready(turn: Turn): Promise<TurnEnd | undefined> {
-    const failure = await Promise.race([this.started, afterEnd(turn, 0)]);
+    const failure = await Promise.race([
+      this.started.then(async (end) => (await this.correction) ?? end),
+      afterEnd(turn, 0),
+    ]);
     if (this.phase === "closed") return (await this.started) ?? (this.lastWords ? "failed" : "cancelled");
     return turn.ended ? "cancelled" : failure;
   }
@@ -178,28 +212,36 @@ export class Session {
   private async send(turn: Turn, text: string): Promise<TurnEnd> {
     this.running = turn;
     this.calls.begin(turn);
-    const reply = this.connection.prompt(text);
+    const reply = this.link.connection.prompt(text).catch(async (error: unknown) => {
+      // Some agents find that they lack a login only when they call their model.
+      if (!(error instanceof LoginRequired && (await this.link.logIn())) || turn.ended) throw error;
+      return this.link.connection.prompt(text);
+    });
     const end = await Promise.race([reply, afterEnd(turn, STOP_GRACE_MS)]);
     if (end !== undefined) return turn.ended ? "cancelled" : end;
     this.abandoned++;
     void Promise.allSettled([reply]).then(() => this.abandoned--);
     const warning = `${this.agent.label} did not answer Stop. Nothing more is approved for that turn, but it may still be running.`;
-    this.transcript.addNotice("warning", warning, true);
+    this.transcript.addNotice("warning", warning, ["restart", "log"]);
     return "cancelled";
   }
 
   /** The death of the process is told once, by the listener, and a close that we chose not at all. */
   private async fail(error: unknown): Promise<void> {
-    if (this.phase !== "closed") this.transcript.addNotice("error", messageOf(error), this.phase === "starting");
+    if (this.phase !== "closed")
+      this.transcript.addNotice("error", messageOf(error), offersFor(error, this.phase === "starting"));
     await this.lastWords;
   }
 
   private listener(): Listener {
     const turnOf = (sessionId: string): Turn | undefined =>
-      sessionId === this.connection.sessionId ? this.running : undefined;
+      sessionId === this.link.connection.sessionId ? this.running : undefined;
     return {
-      update: (sessionId, update) => {
-        if (sessionId !== this.connection.sessionId) return;
+      controlsChanged: () => {
+        this.keepAsking();
+        this.host.onState?.();
+      },
+      update: (update) => {
         if (update.type === "tool") this.calls.track(update.claim, update.announces);
         else this.transcript.addText(update.type, update.text);
       },
@@ -214,7 +256,11 @@ export class Session {
         this.phase = "closed";
         this.stop();
         this.lastWords = lastWords.then(async (text) => {
-          this.transcript.addNotice("error", text, true);
+          this.transcript.addNotice(
+            "error",
+            text,
+            this.link.hello || !this.agent.adapter?.package ? ["restart", "log"] : ["install", "restart", "log"],
+          );
           await this.close();
         });
       },
@@ -244,6 +290,12 @@ export class Session {
     this.transcript.showDecision(card, decision);
     return decision.optionId;
   }
+}
+
+function offersFor(error: unknown, starting: boolean): Offer[] {
+  if (error instanceof NeedsProbe) return ["probe", "unverified"];
+  if (error instanceof LoginRequired) return ["logIn", "setKey"];
+  return starting ? ["restart", "log"] : [];
 }
 
 /** Resolves a while after the turn has ended, without keeping the process alive for it. */

@@ -1,7 +1,7 @@
 import { admit } from "../agents/admission";
 import { type Agent, resolveAgent } from "../agents/catalogue";
 
-import type { Context, Override } from "../policy/profile";
+import { type Context, isRestrictive, type Override, type Profile } from "../policy/profile";
 import type { Rule } from "../policy/rule";
 import type { Folder } from "../policy/scope";
 import { resolveProfile } from "../settings/profiles";
@@ -22,20 +22,61 @@ export interface Setup {
   profile?: string;
   /** The host's profile, for when no setting names one. */
   fallbackProfile: string;
+  /** The digest of the agent's project config that the person has accepted, or true for whatever is there. */
+  accepts?: string | boolean;
+  /** API keys for the agent, by the name of their variable. */
+  keys?: Record<string, string>;
+  /** The person takes an agent that is not known to ask. */
+  unverified?: boolean;
+  /** The session is a probe, which admission does not stop. */
+  probing?: boolean;
 }
 
 export interface Plan {
   agent: Agent;
   context: Context;
+  takesUnverified: boolean;
+  probing: boolean;
 }
 
 /** Throws a Refusal if the agent may not start like this. */
 export function planSession(agentName: string, setup: Setup, state: string): Plan {
   const workspace = workspaceOf(setup);
-  const agent = resolveAgent(agentName, setup.settings, (workspace[0] as Folder).realPath);
   const context = contextOf(profileNameOf(agentName, setup), agentName, setup, workspace, state);
-  admit(agent, context.profile);
-  return { agent, context };
+  const { settings, accepts, keys, unverified = false, probing = false } = setup;
+  const cwd = (workspace[0] as Folder).realPath;
+  const agent = resolveAgent(agentName, settings, {
+    cwd,
+    state,
+    accepts,
+    keys,
+    guarded: guardedReads(context.profile),
+  });
+  if (!probing) admit(agent, context.profile);
+  return { agent, context: forAgent(context, agent), takesUnverified: unverified, probing };
+}
+
+/** Adds what the agent's adapter knows: its scratch folders, and its tools that would skip the gate. */
+export function forAgent({ profile, scope }: Context, { adapter, label, scratch }: Agent): Context {
+  const tools = isRestrictive(profile) ? (adapter?.subagentTools ?? []) : [];
+  const rules = tools.map(
+    (tool): Rule => ({
+      decision: "deny",
+      tool,
+      origin: `Gatehouse's adapter for ${label}`,
+      why: "its sub-agents would skip the gate",
+    }),
+  );
+  return {
+    profile: { ...profile, rules: [...profile.rules, ...rules] },
+    scope: scopeOf(scope.workspace, profile, scope.state, scratch),
+  };
+}
+
+function guardedReads({ rules }: Profile): string[] {
+  return rules.flatMap(({ decision, kind = "read", path }) =>
+    decision !== "allow" && path && [kind].flat().includes("read") ? path : [],
+  );
 }
 
 export function profileNameOf(agent: string | undefined, { profile, settings, fallbackProfile }: Setup): string {

@@ -1,7 +1,7 @@
 import type { Facts } from "../agents/claim";
 import type { DecisionRecord } from "../history/record";
 import { cut } from "../text/words";
-import type { Entry, Grant, NoticeEntry, TextEntry, ToolEntry } from "./entry";
+import type { Entry, Grant, NoticeEntry, Offer, TextEntry, ToolEntry } from "./entry";
 
 const MAX_LABEL = 2000;
 export const MAX_OUTPUT = 8000;
@@ -23,8 +23,8 @@ export class Transcript {
     this.onEntry(last, text);
   }
 
-  addNotice(level: NoticeEntry["level"], text: string, offersRestart = false): void {
-    this.add({ id: this.entries.length, type: "notice", level, text, offersRestart });
+  addNotice(level: NoticeEntry["level"], text: string, offers: Offer[] = []): void {
+    this.add({ id: this.entries.length, type: "notice", level, text, offers });
   }
 
   /** Shows a tool call on its card, which is added if there is none yet. */

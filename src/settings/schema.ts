@@ -131,11 +131,19 @@ const asksSchema = z
   .union(
     [
       z.enum(["always", "never"]),
-      z.strictObject({ mode: z.union([name, z.array(name).min(1)]), env: z.record(name, z.string()) }).partial(),
+      z
+        .strictObject({
+          mode: z.union([name, z.array(name).min(1)]),
+          env: z.record(name, z.string()),
+          options: z.record(name, z.string()),
+        })
+        .partial(),
     ],
     { error: 'expected "always", "never", or { "mode": ..., "env": { ... } }' },
   )
-  .describe("When the agent asks before it acts: always, never, or in a mode and with environment variables.");
+  .describe(
+    "When the agent asks before it acts: always, never, or in a mode, with environment variables and with config options.",
+  );
 
 const agentSchema = z
   .strictObject({
@@ -161,6 +169,7 @@ export const settingsSchema = z
     profiles: z
       .record(name, profileSchema.nullable())
       .describe("Profiles by name. An entry with a built-in's name is merged into it, and null removes it."),
+    registry: z.string().describe("The URL of the ACP registry that Add Agent offers. If empty: the official one."),
     restrict: overrideSchema.describe("Narrows every profile. The only Gatehouse setting that a workspace can set."),
   })
   .partial();

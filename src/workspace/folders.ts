@@ -16,12 +16,19 @@ export function openFolders(paths: readonly string[]): Folder[] {
   });
 }
 
-export function scopeOf(workspace: readonly Folder[], profile: Profile, state: string): Scope {
+export function scopeOf(
+  workspace: readonly Folder[],
+  profile: Profile,
+  state: string,
+  scratch: readonly string[] = [],
+): Scope {
   const real = (folders: readonly string[]): string[] => folders.flatMap((folder) => realFolder(folder) ?? []);
   return {
     workspace,
     readable: real(profile.readable),
     writable: real(profile.writable),
+    // A link in its place would bring any folder into scope, so only the parent is resolved.
+    scratch: scratch.map((folder) => join(realPath(dirname(folder)) ?? dirname(folder), basename(folder))),
     state: realPath(state) ?? state,
   };
 }

@@ -1,4 +1,4 @@
-import { type ChildProcess, type ChildProcessWithoutNullStreams, execFile } from "node:child_process";
+import { type ChildProcess, execFile, type ChildProcessWithoutNullStreams as Tree } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -24,9 +24,9 @@ interface Process {
 }
 
 /** Starts a process in a group of its own, which a terminal's Ctrl-C does not reach and `endTree` can end. */
-export function startTree({ command, args, ...options }: Launch): ChildProcessWithoutNullStreams {
+export function startTree({ command, args, ...options }: Launch, input: "pipe" | "ignore" = "pipe"): Tree {
   const detached = process.platform !== "win32";
-  return spawn(command, args, { ...options, detached, windowsHide: true }) as ChildProcessWithoutNullStreams;
+  return spawn(command, args, { ...options, stdio: [input, "pipe", "pipe"], detached, windowsHide: true }) as Tree;
 }
 
 /** Ends the group and the descendants. A child can leave the group, and an orphan is no longer a descendant. */

@@ -37,9 +37,10 @@ export class Terminal {
     private readonly limits: Limits,
     private readonly onOutput: () => void,
   ) {
-    const child = startTree(launch);
+    // With a socket as its input, bash takes itself for a remote shell and runs ~/.bashrc.
+    const child = startTree(launch, "ignore");
     this.child = child;
-    child.stdin.on("error", () => undefined).end();
+
     // Decoding each pipe by itself keeps the other's output out of the middle of a character.
     for (const pipe of [child.stdout, child.stderr])
       pipe.setEncoding("utf8").on("data", (text: string) => this.append(text));

@@ -30,7 +30,7 @@ async function turn(fn, data?, person?) {
     state: given.state,
     log: { info() {}, trace() {} },
     findDocument,
-    ask: person,
+    person: person && { ask: person },
     onEntry() {},
     onDecision: ({ reason }) => reasons.push(reason),
   });

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { startModel } from "../support/model";
-import { setUpOpenCode } from "../support/opencode";
+import { setUpAgent } from "../support/real-agents";
 import { useScratch } from "../support/scratch";
 import { screenshot, startEditor } from "../support/workbench";
 
@@ -20,7 +20,7 @@ test("the real OpenCode is allowed, rejected and refused, and the three decision
     "Save a report": { name: "write", input: { filePath: scratch.path("out/report.txt"), content: "report\n" } },
   });
   onTestFinished(() => model.stop());
-  const editor = await startEditor(scratch, { env: await setUpOpenCode(scratch, model) });
+  const editor = await startEditor(scratch, { env: await setUpAgent("opencode", scratch, model) });
   onTestFinished(editor.stop);
   await editor.open();
   await editor.openFile("greet.js");

@@ -30,6 +30,12 @@ export function context(given, overrides = [], { ignoresCase = false } = {}): an
   const { readable, writable } = profile;
   return {
     profile,
-    scope: { workspace: [{ realPath: ROOT, ignoresCase }], readable, writable, state: resolve(ROOT, ".state") },
+    scope: {
+      workspace: [{ realPath: ROOT, ignoresCase }],
+      readable,
+      writable,
+      scratch: [],
+      state: resolve(ROOT, ".state"),
+    },
   };
 }

@@ -1,17 +1,36 @@
 import { LLMock } from "@copilotkit/aimock";
 
-/** A scripted model. `steps` maps a phrase in the prompt to the tool call that it answers with, then to its last words. */
+/**
+ * A scripted model. `steps` maps a phrase in the prompt to the tool call `{ name, input, says }` that it answers with,
+ * or to a function from the prompt to that call. After the tool's result it says `says`.
+ */
 export async function startModel(steps) {
   const model = new LLMock({ port: 0, host: "127.0.0.1" });
-  for (const [phrase, { name, input, says = "That is done." }] of Object.entries<any>(steps)) {
-    const call = { toolCalls: [{ name, arguments: JSON.stringify(input) }] };
-    model.on(
-      { userMessage: phrase, toolName: name, predicate: ({ messages }) => messages.at(-1).role !== "tool" },
-      call,
-    );
-    model.on({ userMessage: phrase }, { content: says });
-  }
-  model.on({ predicate: () => true }, { content: "Nothing to do." });
+  model.on({ predicate: () => true }, ({ messages, tools }) => {
+    const texts = messages.map(({ role, content }) => (role === "user" ? textOf(content) : ""));
+    const phraseIn = (text) =>
+      Object.keys(steps)
+        .filter((phrase) => text.includes(phrase))
+        .sort((a, b) => text.lastIndexOf(b) - text.lastIndexOf(a))[0];
+    const at = texts.findLastIndex(phraseIn);
+    const phrase = at < 0 ? undefined : phraseIn(texts[at]);
+    if (!phrase) return { content: "Nothing to do." };
+    const step = steps[phrase];
+    const {
+      name,
+      input,
+      says = "That is done.",
+    } = typeof step === "function" ? step(texts[at].slice(texts[at].lastIndexOf(phrase))) : step;
+    // Agents also call the model with no tools, for a title or a summary.
+    const calls =
+      tools?.some((tool) => tool.function?.name === name) &&
+      !messages.slice(at + 1).some(({ role }) => role === "assistant");
+    return calls ? { toolCalls: [{ name, arguments: JSON.stringify(input) }] } : { content: says };
+  });
   await model.start();
   return model;
+}
+
+function textOf(content) {
+  return Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? "");
 }

@@ -19,6 +19,7 @@ export function startSession(options: any = {}) {
     ),
     folders: options.folders ?? [scratch.workspace],
     overrides: options.overrides ?? [],
+    ...options.setup,
     fallbackProfile: typeof profile === "string" ? profile : "test",
   });
   const questions = [];
@@ -31,7 +32,7 @@ export function startSession(options: any = {}) {
     state: scratch.state,
     log: { info: (line) => log.push(line), trace() {} },
     findDocument: () => undefined,
-    ask: options.unattended ? undefined : ask,
+    person: options.unattended ? undefined : { ask, ...options.person },
     onEntry() {},
   });
   onTestFinished(() => session.close());

@@ -7,6 +7,8 @@ import { resolveProfile } from "../../src/settings/profiles";
 import { parseRestriction, parseSettings } from "../../src/settings/validate";
 import { useScratch } from "../support/scratch";
 
+const WHERE = { cwd: "/", state: "/gatehouse-state" };
+
 test("package.json has the validating schema (after a change, run `npm run settings`)", () => {
   expect(manifest.contributes.configuration).toEqual(configuration());
 });
@@ -46,19 +48,19 @@ test("an entry with a built-in's name is merged into it, and null removes", () =
   );
   expect(resolveProfile("read-only", settings, [])).toMatchObject({ policy: "auto-approve", allowedTools: ["x"] });
   expect(() => resolveProfile("deny", settings, [])).toThrow('no profile "deny"');
-  const { launch } = resolveAgent("opencode", settings, "/");
+  const { launch } = resolveAgent("opencode", settings, WHERE);
   expect(launch).toMatchObject({
     command: "/opt/oc",
     args: ["acp"],
     env: { EXTRA: "1", OPENCODE_PERMISSION: expect.any(String) },
   });
   expect(launch.env).not.toHaveProperty("OPENCODE_CONFIG_CONTENT");
-  expect(() => resolveAgent("demo", settings, "/")).toThrow('no agent "demo"');
+  expect(() => resolveAgent("demo", settings, WHERE)).toThrow('no agent "demo"');
 });
 
 test("a name that every object has is no profile and no agent", () => {
   expect(() => resolveProfile("constructor", {}, [])).toThrow("no profile");
-  expect(() => resolveAgent("toString", {}, "/")).toThrow("no agent");
+  expect(() => resolveAgent("toString", {}, WHERE)).toThrow("no agent");
 });
 
 test.each([

@@ -124,6 +124,7 @@ test.runIf(process.platform === "linux")(
         spawnSync("bash", ["-c", text], {
           cwd: scratch.workspace,
           env: { PATH: `${bin}:${process.env.PATH}`, RAN: ran },
+          stdio: ["ignore", "pipe", "pipe"],
           timeout: 10_000,
         });
 
@@ -147,7 +148,7 @@ test.runIf(process.platform === "linux")(
         }
         return true;
       }),
-      { numRuns: 400 },
+      { numRuns: 800 },
     );
     // Most lines must have been judged, or the above proves little.
     expect(totals.commands).toBeGreaterThan(200);
