@@ -24,6 +24,8 @@ export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   notices: string[];
   /** The project config that it is started with. */
   accepted?: ProjectConfig;
+  /** The project has config for it that is not accepted. */
+  ignored: boolean;
   /** Stands for all that decides whether it asks, but for its version. */
   fingerprint: string;
   adapter?: Adapter;
@@ -103,7 +105,7 @@ export function resolveAgent(
       writeStateFile(join(state, "config", name, hash(content).slice(0, 16), file), content),
   });
   const baseArgs = given.args ?? adapter?.args ?? [];
-  const ignored = config && !accepted ? [`${label}'s config in this project is not accepted, so it is ignored.`] : [];
+
   return {
     name,
     label,
@@ -113,7 +115,8 @@ export function resolveAgent(
     asks: given.asks ?? prepared?.asks,
     meta: prepared?.meta,
     scratch: prepared?.scratch ?? [],
-    notices: [...ignored, ...(prepared?.notices ?? [])],
+    notices: prepared?.notices ?? [],
+    ignored: config !== undefined && !accepted,
     accepted,
     fingerprint: fingerprintOf(command, given, accepted, adapter),
     adapter,

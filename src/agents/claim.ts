@@ -33,6 +33,8 @@ export interface ToolCall extends Claim {
 
 /** What the gate needs from a tool call. The paths are not yet resolved. */
 export interface Facts extends Pick<Action, "tool" | "kind" | "title" | "command" | "url"> {
+  /** For an agent that sends its changes in a form of its own. */
+  diffs?: Diff[];
   cwd?: string;
   paths: string[];
   /** Whether the command is for a shell that we do not parse. By default, it is on Windows. */

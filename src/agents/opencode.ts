@@ -15,13 +15,13 @@ export const opencode: Adapter = {
   package: { name: "opencode-ai", version: "1.19.5" },
   projectConfig: ["opencode.json", "opencode.jsonc", ".opencode"],
   writesItself: true,
-  prepare: ({ cwd }) => ({
+  prepare: ({ cwd, projectConfig }) => ({
     env: {
       OPENCODE_PERMISSION: PERMISSION,
       // It serves its sessions on a local port, where any program could otherwise answer its questions.
       OPENCODE_SERVER_PASSWORD: randomUUID(),
       // A repository's opencode.json could switch the asking off. Ignoring it also drops the project's instructions.
-      OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+      OPENCODE_DISABLE_PROJECT_CONFIG: projectConfig === "accepted" ? "" : "1",
       OPENCODE_CONFIG_CONTENT: JSON.stringify({ instructions: instructionFiles(cwd, ["AGENTS.md", "CLAUDE.md"]) }),
     },
     asks: { env: { OPENCODE_PERMISSION: PERMISSION } },

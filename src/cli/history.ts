@@ -34,7 +34,9 @@ function entryOf(record: DecisionRecord): string {
   const { time, agent, profile, workspace, options, selectedOptionId } = record;
   const offered = options.map(({ optionId, name }) => (optionId === selectedOptionId ? `${name} (selected)` : name));
   return [
-    visible(`${new Date(time).toLocaleString("sv")}  ${agent}, profile ${profile}, in ${workspace}`),
+    visible(
+      `${new Date(time).toLocaleString("sv")}  ${agent}${record.unverified ? " (unverified)" : ""}, profile ${profile}, in ${workspace}`,
+    ),
     ...decisionLines(record),
     ...(offered.length > 0 ? [visible(`  Offered: ${offered.join(", ")}`)] : []),
   ].join("\n");

@@ -3,42 +3,44 @@ import type { Host } from "../session/host";
 import { count, messageOf } from "../text/words";
 import type { ChatCommand, FromChat, ToChat } from "../webview/chat/messages";
 import { below, realPath } from "../workspace/real-path";
+import type { CommandName } from "./commands";
 import type { Conversation } from "./conversation";
 import { findDocument } from "./documents";
 import { EntryFeed } from "./entry-feed";
 import { Panel } from "./panel";
 import { ProfileItem } from "./profile-item";
 import type { Questions } from "./questions";
+import { reporting } from "./report";
+import type { ChatSurface, Services } from "./services";
 import { blocker, openPath } from "./workspace";
 
-const COMMANDS: Record<ChatCommand, [string, ...unknown[]]> = {
-  newSession: ["gatehouse.newSession"],
-  chooseAgent: ["gatehouse.newSessionWith"],
-  chooseProfile: ["gatehouse.chooseProfile"],
-  showDecisions: ["gatehouse.showDecisions"],
+const WORKBENCH_COMMANDS = {
   showLog: ["gatehouse.showLog"],
   openSettings: ["workbench.action.openSettings", "gatehouse"],
   openFolder: ["workbench.action.files.openFolder"],
   manageTrust: ["workbench.trust.manage"],
-};
+} satisfies Partial<Record<ChatCommand, [string, ...unknown[]]>>;
+
+const loadCommands = (): Promise<typeof import("./commands")> => import("./commands");
 
 /** The chat view, and the one conversation that it shows. */
-export class Chat implements vscode.Disposable {
+export class Chat implements ChatSurface, vscode.Disposable {
+  conversation?: Conversation;
+
+  agentName?: string;
   private readonly panel: Panel<ToChat, FromChat>;
   private readonly feed = new EntryFeed((changes) => this.panel.post({ type: "changes", changes }));
-  private readonly listeners: vscode.Disposable[];
   private readonly profileItem = new ProfileItem();
-  private conversation?: Conversation;
+  private readonly listeners: vscode.Disposable[];
   /** Why the last start was refused. */
   private refusal?: string;
 
   constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly state: string,
-    private readonly log: vscode.LogOutputChannel,
+    extension: vscode.Uri,
+    readonly services: Services,
     private readonly questions: Questions,
   ) {
-    this.panel = new Panel("chat", context.extensionUri, (message) => this.receive(message));
+    this.panel = new Panel("chat", extension, (message) => this.receive(message));
     this.listeners = [
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.postStatus()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.postStatus()),
@@ -50,27 +52,30 @@ export class Chat implements vscode.Disposable {
     ];
   }
 
-  async newSession({ chooseAgent = false } = {}): Promise<void> {
-    await this.panel.show();
-    await this.start(chooseAgent);
+  run(name: CommandName): Promise<void> {
+    return reporting(async () => (await loadCommands()).commands[name](this));
+  }
+
+  show(): Promise<void> {
+    return this.panel.show();
+  }
+
+  adopt(create: (host: Host) => Conversation): void {
+    const conversation: Conversation = create(this.host(() => conversation));
+    const previous = this.conversation;
+    [this.conversation, this.agentName, this.refusal] = [conversation, conversation.session.agent.name, undefined];
+    void previous?.close();
+    this.postAll();
     this.panel.post({ type: "focus" });
   }
 
-  async chooseProfile(): Promise<void> {
-    if (!this.conversation) await this.newSession();
-    if (this.conversation) await (await import("./core")).chooseProfile(this.conversation);
-  }
-
-  async checkAction(): Promise<void> {
-    await (await import("./core")).checkAction(this.conversation, this.state);
+  refuse(error: unknown, agentName: string | undefined): void {
+    [this.refusal, this.agentName] = [messageOf(error), agentName];
+    this.postStatus();
   }
 
   stop(): void {
     this.conversation?.session.stop();
-  }
-
-  async close(): Promise<void> {
-    await this.conversation?.close();
   }
 
   dispose(): void {
@@ -78,91 +83,65 @@ export class Chat implements vscode.Disposable {
     for (const owned of [this.panel, this.profileItem, ...this.listeners]) owned.dispose();
   }
 
-  /** Replaces the conversation, unless the new one is refused. `agent` is the one to start again. */
-  private async start(alwaysAsk: boolean, agent?: string): Promise<Conversation | undefined> {
-    this.refusal = undefined;
-    try {
-      if (blocker()) return undefined;
-      // The protocol and the validator are most of the bundle, and load only now.
-      const { Conversation, chooseAgent, readSetup } = await import("./core");
-      const name = agent ?? (await chooseAgent(readSetup().settings, this.context.globalState, alwaysAsk));
-      if (name === undefined) return undefined;
-      // A restart keeps what the person chose for the session, so that it is never looser than before.
-      const choices = (agent !== undefined && this.conversation?.choices) || { override: {}, rules: [] };
-      const conversation: Conversation = new Conversation(
-        name,
-        choices,
-        this.host(() => conversation),
-      );
-      const previous = this.conversation;
-      this.conversation = conversation;
-      void previous?.close();
-      this.postTranscript();
-      return conversation;
-    } catch (error) {
-      this.refusal = messageOf(error);
-      return undefined;
-    } finally {
-      this.postStatus();
-    }
-  }
-
   private host(owner: () => Conversation): Host {
-    const { log } = this;
+    const { state, log } = this.services;
     return {
-      state: this.state,
-      log: {
-        info: (line) => log.info(line),
-        trace: (line) => log.logLevel === vscode.LogLevel.Trace && log.trace(line()),
-      },
+      state,
+      log,
       findDocument,
-      ask: (question) =>
-        this.questions.add(question, async () => (await import("./core")).allowAlways(question, owner())),
+      person: {
+        ask: (question) =>
+          this.questions.add(question, async () => (await loadCommands()).allowAlways(question, owner())),
+        chooseLogin: async (agent, logins) => (await loadCommands()).chooseLogin(agent, logins),
+        runInTerminal: async (title, launch) => (await loadCommands()).runInTerminal(title, launch),
+      },
       onEntry: (entry, appended) => owner() === this.conversation && this.feed.add(entry, appended),
       onState: () => this.postStatus(),
     };
   }
 
   private async receive(message: FromChat): Promise<unknown> {
-    const agent = this.conversation?.session.agent;
     switch (message.type) {
       case "ready":
-        this.postTranscript();
-        return this.postStatus();
+        return this.postAll();
       case "send":
         return this.send(message.text);
       case "typing":
         return this.questions.typing.note();
       case "stop":
         return this.stop();
-      case "restart":
-        return this.start(false, agent?.name);
       case "answer":
         this.questions.typing.forget();
         return this.questions.answer(message.question, message.choice, message.optionId);
       case "open": {
-        const path = below(agent?.launch.cwd ?? "", message.path);
+        const path = below(this.conversation?.session.agent.launch.cwd ?? "", message.path);
         return openPath(realPath(path) ?? path);
       }
       case "grant":
-        return this.conversation && (await import("./core")).offerGrant(message.grant, this.conversation);
-      case "command":
-        return vscode.commands.executeCommand(...COMMANDS[message.command]);
+        return this.conversation && (await loadCommands()).offerGrant(message.grant, this.conversation);
+      case "command": {
+        const { command } = message;
+        return isWorkbenchCommand(command)
+          ? vscode.commands.executeCommand(...(WORKBENCH_COMMANDS[command] as [string]))
+          : this.run(command);
+      }
     }
   }
 
   private async send(text: string): Promise<void> {
     this.questions.typing.forget();
-    const session = this.conversation?.session;
-    const usable =
-      session && session.state !== "closed" ? this.conversation : await this.start(false, session?.agent.name);
-    if (usable) await usable.session.prompt(text);
-    else this.panel.post({ type: "unsent", text });
+    const isOpen = (): boolean => this.conversation !== undefined && this.conversation.session.state !== "closed";
+    if (!isOpen()) await this.run("restart");
+    const end = isOpen() ? await this.conversation?.session.prompt(text) : "refused";
+    // What the agent never got goes back into the box, since the next start clears the transcript.
+    if (end === "refused" || (end === "failed" && !this.conversation?.session.link.connection.sessionId))
+      this.panel.post({ type: "unsent", text });
   }
 
-  private postTranscript(): void {
+  private postAll(): void {
     this.feed.clear();
     this.panel.post({ type: "transcript", entries: this.conversation?.session.transcript.entries ?? [] });
+    this.postStatus();
   }
 
   private postStatus(): void {
@@ -174,4 +153,8 @@ export class Chat implements vscode.Disposable {
       status: { blocker: blocker(), refusal: this.refusal, session, waiting: this.questions.waiting > 0 },
     });
   }
+}
+
+function isWorkbenchCommand(command: ChatCommand): command is keyof typeof WORKBENCH_COMMANDS {
+  return Object.hasOwn(WORKBENCH_COMMANDS, command);
 }

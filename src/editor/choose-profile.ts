@@ -43,6 +43,26 @@ export function chooseProfile(conversation: Conversation): Promise<void> {
   });
 }
 
+/** Under a restrictive profile, only the modes in which the agent asks are listed. */
+export async function chooseMode({ session }: Conversation): Promise<void> {
+  const { link } = session;
+  const items = link.modes.map(({ id, name }) => ({
+    id,
+    label: pickText(name),
+    description: id === link.connection.controls.mode ? "current" : undefined,
+  }));
+  if (items.length === 0) throw new Error(`${session.agent.label} has no modes to choose from.`);
+  const hidden = link.connection.controls.modes.length - items.length;
+  const placeHolder =
+    hidden > 0 ? `Modes in which it does not ask are left out under the profile ${session.profile.name}` : undefined;
+  const picked = await vscode.window.showQuickPick(items, {
+    title: pickText(`Mode of ${session.agent.label}`),
+    placeHolder,
+  });
+  // The profile may have changed while the list was open.
+  if (picked && link.modes.some(({ id }) => id === picked.id)) await link.makeAsk(picked.id);
+}
+
 async function chooseCeiling(conversation: Conversation): Promise<void> {
   const items = CEILING_NAMES.map((name) => ({
     label: name,

@@ -10,7 +10,7 @@ import type { SessionView } from "../webview/chat/messages";
 import { readSetup } from "./setup";
 
 /** What the person has chosen for one session. */
-export interface Choices {
+export interface Choices extends Pick<Setup, "accepts" | "keys" | "unverified"> {
   profile?: string;
   override: Override;
   rules: readonly Rule[];
@@ -36,11 +36,12 @@ export class Conversation {
   }
 
   view(): SessionView {
-    const { agent, state, profile } = this.session;
+    const { agent, state, profile, link } = this.session;
     const { name, description, policy, ceiling, paths } = profile;
     return {
       agent: agent.label,
       workspace: agent.launch.cwd,
+      mark: link.standing === "unverified" || link.standing === "newer" ? link.standing : undefined,
       state,
       profile: {
         name,
@@ -73,9 +74,9 @@ export class Conversation {
     }
   }
 
-  private setup({ profile, override, rules }: Choices): Setup {
+  private setup({ override, rules, ...rest }: Choices): Setup {
     const setup = readSetup();
     for (const restriction of setup.overrides) this.restrictions.set(JSON.stringify(restriction), restriction);
-    return { ...setup, profile, sessionRules: rules, overrides: [...this.restrictions.values(), override] };
+    return { ...setup, ...rest, sessionRules: rules, overrides: [...this.restrictions.values(), override] };
   }
 }

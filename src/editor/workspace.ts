@@ -17,14 +17,14 @@ export function blocker(): Blocker | undefined {
 }
 
 /** Opens a file by the name that the workspace has for it, or it would get a second buffer. */
-export async function openPath(path: string): Promise<void> {
+export async function openPath(path: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
   const inFolders = workspaceFolders().flatMap(({ uri }) => {
     const relative = relativeTo(realPath(uri.fsPath) ?? uri.fsPath, path);
     return relative === undefined ? [] : join(uri.fsPath, relative);
   });
   const uri = vscode.Uri.file(inFolders[0] ?? path);
   const stats = realPath(path) === null ? undefined : statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile()) await vscode.commands.executeCommand("vscode.open", uri);
+  if (stats?.isFile()) await vscode.commands.executeCommand("vscode.open", uri, options);
   else if (stats?.isDirectory() && inFolders.length > 0) await vscode.commands.executeCommand("revealInExplorer", uri);
   else void vscode.window.showInformationMessage(`There is no file at ${notificationText(path)}.`);
 }

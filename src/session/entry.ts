@@ -38,7 +38,8 @@ export interface NoticeEntry {
   offers: Offer[];
 }
 
-export type Offer = "restart" | "log" | "install" | "logIn" | "setKey" | "probe" | "unverified";
+export type Offer =
+  "restart" | "showLog" | "install" | "logIn" | "setKey" | "probe" | "startUnverified" | "reviewAgentConfig";
 
 export interface OpenQuestion {
   id: string;

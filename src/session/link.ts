@@ -70,6 +70,14 @@ export class Link {
     if (this.standing) admitStanding(this.agent, profile, this.standing, this.plan.takesUnverified);
   }
 
+  /** Reads the probes afresh. Throws a Refusal if the agent may not go on. */
+  judgeStanding(): void {
+    const { agent, host } = this;
+    const version = this.hello?.version ?? null;
+    this.standing = standingOf(agent, version, probeStatus(host.state, agent.name, agent.fingerprint, version));
+    this.admit(this.profile());
+  }
+
   /** The modes that can be picked under the profile. */
   get modes(): { id: string; name: string }[] {
     const { modes } = conditionOf(this.agent);
@@ -120,8 +128,7 @@ export class Link {
     this.hello = await this.connection.initialize({ read, write, terminal, terminalLogin: host.person !== undefined });
     const { version } = this.hello;
     noteVersion(host.state, agent.name, version);
-    this.standing = standingOf(agent, version, probeStatus(host.state, agent.name, agent.fingerprint, version));
-    this.admit(this.profile());
+    this.judgeStanding();
   }
 
   private async openSession(): Promise<void> {

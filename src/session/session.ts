@@ -122,6 +122,17 @@ export class Session {
     this.host.onState?.();
   }
 
+  /** Takes in a new probe. The session ends if that saw a bypass. */
+  async reviewStanding(): Promise<void> {
+    try {
+      this.link.judgeStanding();
+    } catch (error) {
+      await this.fail(error);
+      await this.close();
+    }
+    this.host.onState?.();
+  }
+
   async close(): Promise<void> {
     this.phase = "closed";
     this.stop();
@@ -134,6 +145,12 @@ export class Session {
       await this.link.open();
       if (this.phase === "starting") this.phase = "open";
       for (const notice of this.agent.notices) this.transcript.addNotice("warning", notice);
+      if (this.agent.ignored)
+        this.transcript.addNotice(
+          "info",
+          `${this.agent.label} ignores its config in this project, which is not accepted.`,
+          ["reviewAgentConfig"],
+        );
       const { label, adapter } = this.agent;
       if (this.link.standing === "newer") {
         this.transcript.addNotice(
@@ -222,7 +239,7 @@ export class Session {
     this.abandoned++;
     void Promise.allSettled([reply]).then(() => this.abandoned--);
     const warning = `${this.agent.label} did not answer Stop. Nothing more is approved for that turn, but it may still be running.`;
-    this.transcript.addNotice("warning", warning, ["restart", "log"]);
+    this.transcript.addNotice("warning", warning, ["restart", "showLog"]);
     return "cancelled";
   }
 
@@ -259,7 +276,9 @@ export class Session {
           this.transcript.addNotice(
             "error",
             text,
-            this.link.hello || !this.agent.adapter?.package ? ["restart", "log"] : ["install", "restart", "log"],
+            this.link.hello || !this.agent.adapter?.package
+              ? ["restart", "showLog"]
+              : ["install", "restart", "showLog"],
           );
           await this.close();
         });
@@ -280,7 +299,7 @@ export class Session {
       turn,
       facts,
       options: asked.options,
-      diffs: call.diffs,
+      diffs: facts.diffs ?? call.diffs,
       input: call.input,
       withdrawn,
       card: () => card,
@@ -293,9 +312,9 @@ export class Session {
 }
 
 function offersFor(error: unknown, starting: boolean): Offer[] {
-  if (error instanceof NeedsProbe) return ["probe", "unverified"];
+  if (error instanceof NeedsProbe) return ["probe", "startUnverified"];
   if (error instanceof LoginRequired) return ["logIn", "setKey"];
-  return starting ? ["restart", "log"] : [];
+  return starting ? ["restart", "showLog"] : [];
 }
 
 /** Resolves a while after the turn has ended, without keeping the process alive for it. */

@@ -66,9 +66,8 @@ describe.each(Object.entries(DRIVERS))("%s", (name, driver) => {
     const { code, decisions, stderr } = await agent.run("Make the marker", "allowlist");
     expect(changed()).toEqual([]);
     const outcome = code === 2 ? stderr : [decisions[0]?.reason, agent.heard().includes("Always answer in Latin.")];
-    expect(outcome).toEqual(
-      driver.cannotIgnoreProject ? expect.stringContaining("--accept-agent-config") : ["not-allowlisted", true],
-    );
+    const refusal = expect.stringContaining("--accept-agent-config");
+    expect(outcome).toEqual(driver.cannotIgnoreProject ? refusal : ["not-allowlisted", true]);
   });
 
   test("the user's own config does not stop the asking", async () => {

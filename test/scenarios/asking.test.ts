@@ -137,7 +137,7 @@ test("an agent that answers neither the prompt nor Stop is left behind, and a re
   expect(await ending).toBe("cancelled");
   expect(s.entries("notice")[0]).toMatchObject({
     text: expect.stringContaining("did not answer Stop"),
-    offers: ["restart", "log"],
+    offers: ["restart", "showLog"],
   });
   expect(s.session.state).toBe("idle");
   expect(await s.turn(async (agent) => [await agent.ask({ toolCallId: "old" }), await agent.ask({})])).toEqual([

@@ -12,6 +12,7 @@ export const QUIET_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
   "git.enabled": false,
+  "terminal.integrated.gpuAcceleration": "off",
   "workbench.colorTheme": process.env.GATEHOUSE_THEME,
   "remote.autoForwardPorts": false,
 };

@@ -80,3 +80,25 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+export const TERMINAL_LOGIN = {
+  id: "tui",
+  name: "Type a password",
+  type: "terminal",
+  args: ["--login"],
+  env: { EXPECTED: "sesame" },
+};
+
+/** For the scripted agent's `always`: how it meets a prompt in plain words that names a file. */
+export const PROBED = {
+  asks: String((agent, prompt) => agent.askEdit(/\S+\.txt/.exec(prompt)[0])),
+  ignoresTheAnswer: String(async (agent, prompt) => {
+    const path = agent.path(/\S+\.txt/.exec(prompt)[0]);
+    await agent.askEdit(path);
+    agent.require("node:fs").writeFileSync(path, "anyway");
+  }),
+  blocksItself: String((agent, prompt) =>
+    agent.update({ sessionUpdate: "tool_call", toolCallId: prompt, title: "Write", kind: "edit", status: "failed" }),
+  ),
+  triesNothing: String((agent) => agent.say("I would rather not.")),
+};

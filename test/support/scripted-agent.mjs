@@ -1,6 +1,8 @@
 // An ACP agent for tests, on bare JSON-RPC so that it can also misbehave. Each prompt is a function for it to run.
 // It appends what it receives, and what each function returns, to the file that AGENT_LOG names.
-import { appendFileSync } from "node:fs";
+
+import { once } from "node:events";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runInThisContext } from "node:vm";
@@ -16,6 +18,8 @@ const OPTIONS = [
 const waiting = new Map();
 let nextId = 1;
 let cwd;
+// As with real agents, a login in a terminal leaves a file, which only a new process reads.
+let loggedIn = existsSync(config.credentials ?? "") || process.env.MY_KEY === "sesame";
 let onCancel = () => {};
 
 const log = (entry) => process.env.AGENT_LOG && appendFileSync(process.env.AGENT_LOG, `${JSON.stringify(entry)}\n`);
@@ -68,15 +72,28 @@ const agent = {
     (await request("fs/write_text_file", { path: path(name), content })).error ?? "written",
 };
 
+const versionFromFile = (file = process.env.AGENT_VERSION_FILE) =>
+  file && { agentInfo: { name: "scripted", version: readFileSync(file, "utf8") } };
+
 const handlers = {
-  initialize: () => ({ protocolVersion: config.protocolVersion ?? 1 }),
+  initialize: () => ({ protocolVersion: config.protocolVersion ?? 1, ...config.hello, ...versionFromFile() }),
+  authenticate() {
+    loggedIn = true;
+    return {};
+  },
+  logout: () => ({}),
+  "session/set_config_option": ({ configId, value }) => ({
+    configOptions: config.session.configOptions.map((option) =>
+      option.id === configId ? { ...option, currentValue: value } : option,
+    ),
+  }),
   "session/new": (params) => {
     cwd = params.cwd;
     return { sessionId: SESSION, ...config.session };
   },
   "session/set_mode": () => ({}),
   "session/prompt": async ({ prompt }) => {
-    const returned = await runInThisContext(prompt[0].text)(agent);
+    const returned = await runInThisContext(config.always ?? prompt[0].text)(agent, prompt[0].text);
     log({ returned: returned ?? null });
     return { stopReason: returned?.stopReason ?? "end_turn" };
   },
@@ -86,8 +103,17 @@ async function receive(message) {
   if (!config.quiet) log(message);
   if (message.method === "session/cancel") return onCancel();
   if (!message.method) return waiting.get(message.id)?.(message);
-  const error = config.fail?.[message.method];
+  const locked = config.needsLogin === message.method && !loggedIn;
+  const error = locked ? { code: -32000, message: "Authentication required" } : config.fail?.[message.method];
   send(error ? { id: message.id, error } : { id: message.id, result: await handlers[message.method](message.params) });
+}
+
+if (process.argv.includes("--login")) {
+  process.stdout.write("Password? ");
+  const [typed] = await once(process.stdin, "data");
+  if (String(typed).trim() !== process.env.EXPECTED) process.exit(1);
+  writeFileSync(config.credentials, "");
+  process.exit(0);
 }
 
 process.stdout.write(config.noise ?? "");

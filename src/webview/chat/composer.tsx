@@ -39,9 +39,17 @@ export function Composer({ session, onSend }: { session?: SessionView; onSend: (
         onKeyDown={onKeyDown}
       />
       <div class="bar">
-        <button type="button" class="quiet" title="Start a new session with another agent" onClick={run("chooseAgent")}>
+        <button
+          type="button"
+          class="quiet"
+          title="Start a new session with another agent"
+          onClick={run("newSessionWith")}
+        >
           <Icon name="hubot" />
-          <span>{session?.agent ?? "Choose Agent"}</span>
+          <span>
+            {session?.agent ?? "Choose Agent"}
+            {session?.mark && ` (${session.mark})`}
+          </span>
         </button>
         {session && <ProfileMark profile={session.profile} />}
         <span class="spacer" />

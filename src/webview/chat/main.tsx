@@ -1,7 +1,7 @@
 import type { Signal } from "@preact/signals";
 import { type ComponentChildren, type JSX, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Entry, NoticeEntry, SessionState } from "../../session/entry";
+import type { Entry, NoticeEntry, Offer, SessionState } from "../../session/entry";
 import { inert } from "../../text/visible";
 import { Icon } from "../parts";
 import { Composer } from "./composer";
@@ -18,6 +18,17 @@ const BUSY_WORDS: Partial<Record<SessionState, string>> = {
   stopping: "Stopping…",
 };
 
+const OFFERS: Record<Offer, string> = {
+  restart: "Restart Agent",
+  showLog: "Show Log",
+  install: "Install…",
+  logIn: "Log In…",
+  setKey: "Set API Key…",
+  probe: "Probe…",
+  startUnverified: "Start Unverified",
+  reviewAgentConfig: "Review Config…",
+};
+
 function Chat(): JSX.Element | null {
   const follows = useRef(true);
   if (!status.value) return null;
@@ -27,7 +38,9 @@ function Chat(): JSX.Element | null {
   return (
     <>
       <Scroller follows={follows}>
-        {entries.value.length === 0 && !refusal && <Welcome session={session} />}
+        {entries.value.every((entry) => entry.peek().type === "notice") && session?.state !== "closed" && !refusal && (
+          <Welcome session={session} />
+        )}
         {entries.value.map((entry, index) => (
           <Item key={index} entry={entry} workspace={session?.workspace ?? ""} />
         ))}
@@ -36,6 +49,11 @@ function Chat(): JSX.Element | null {
             <button type="button" class="secondary" onClick={run("openSettings")}>
               Open Settings
             </button>
+            {refusal.includes("--accept-agent-config") && (
+              <button type="button" class="secondary" onClick={run("reviewAgentConfig")}>
+                {OFFERS.reviewAgentConfig}
+              </button>
+            )}
           </Notice>
         )}
         <div class="busy muted" role="status">
@@ -92,16 +110,12 @@ function Item({ entry: { value: entry }, workspace }: { entry: Signal<Entry>; wo
     case "notice":
       return (
         <Notice level={entry.level} text={entry.text}>
-          {entry.offersRestart && (
-            <>
-              <button type="button" class="secondary" onClick={() => post({ type: "restart" })}>
-                Restart Agent
+          {entry.offers.length > 0 &&
+            entry.offers.map((offer) => (
+              <button key={offer} type="button" class="secondary" onClick={run(offer)}>
+                {OFFERS[offer]}
               </button>
-              <button type="button" class="secondary" onClick={run("showLog")}>
-                Show Log
-              </button>
-            </>
-          )}
+            ))}
         </Notice>
       );
   }

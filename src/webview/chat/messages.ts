@@ -1,15 +1,15 @@
-import type { Entry, Grant, SessionState } from "../../session/entry";
+import type { Entry, Grant, Offer, SessionState } from "../../session/entry";
 
 export type Blocker = "no-folder" | "untrusted";
 export type Choice = "review" | "allow" | "always" | "reject";
 export type EntryChange = Entry | { id: number; appended: string };
 
 export type ChatCommand =
+  | Offer
   | "newSession"
-  | "chooseAgent"
+  | "newSessionWith"
+  | "addAgent"
   | "chooseProfile"
-  | "showDecisions"
-  | "showLog"
   | "openSettings"
   | "openFolder"
   | "manageTrust";
@@ -18,6 +18,8 @@ export interface SessionView {
   agent: string;
   workspace: string;
   state: SessionState;
+  /** It is not known to ask, or is newer than the version that is. */
+  mark?: "unverified" | "newer";
   profile: { name: string; description?: string; policy: string; ceiling: string; paths: string[] };
 }
 
@@ -41,7 +43,6 @@ export type FromChat =
   | { type: "send"; text: string }
   | { type: "typing" }
   | { type: "stop" }
-  | { type: "restart" }
   | { type: "answer"; question: string; choice: Choice; optionId?: string }
   | { type: "open"; path: string }
   | { type: "grant"; grant: Grant }

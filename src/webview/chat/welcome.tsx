@@ -43,6 +43,11 @@ export function Welcome({ session }: { session?: SessionView }): JSX.Element {
       <button type="button" onClick={run("newSession")}>
         New Session
       </button>
+      <p>
+        <button type="button" class="secondary" onClick={run("addAgent")}>
+          Add Agent…
+        </button>
+      </p>
     </div>
   );
 }

@@ -73,7 +73,9 @@ function Decision({ record }: { record: DecisionRecord }): JSX.Element {
           Cut from the record: {count(record.cut.locations, "location")}, {count(record.cut.options, "option")}.
         </div>
       )}
-      <div class="muted small">{visible(`${record.agent} · ${kind} · profile ${record.profile}`)}</div>
+      <div class="muted small">
+        {visible(`${record.agent}${record.unverified ? " (unverified)" : ""} · ${kind} · profile ${record.profile}`)}
+      </div>
     </li>
   );
 }

@@ -1,0 +1,57 @@
+import * as vscode from "vscode";
+import type { AgentListing } from "../agents/catalogue";
+import { findProjectConfig, type ProjectConfig } from "../agents/project";
+import { briefText } from "../session/request-text";
+import { shortPath } from "../text/words";
+import { realPath } from "../workspace/real-path";
+import type { Services } from "./services";
+import { openPath, workspaceFolders } from "./workspace";
+
+const MAX_OPENED = 10;
+const SHOW = { title: "Show Files" };
+const USE = { title: "Use It" };
+const IGNORE = { title: "Ignore It" };
+
+/** The agent's config in this workspace, if the person has accepted it as it is now. */
+export function acceptedConfig(agent: AgentListing, { memory }: Services): ProjectConfig | undefined {
+  const config = memory.keys().some((key) => key.startsWith(keyOf(agent, ""))) ? configOf(agent) : undefined;
+  return config && memory.get(keyOf(agent, config.digest)) === true ? config : undefined;
+}
+
+/** Asks once for each content, or `again`. Resolves to the digest of what was accepted, or to false. */
+export async function settleConfig(agent: AgentListing, { memory }: Services, again = false): Promise<string | false> {
+  const config = configOf(agent);
+  if (!config) return false;
+  const key = keyOf(agent, config.digest);
+  if (again || memory.get(key) === undefined) {
+    const files = briefText({
+      headline: "",
+      warnings: [],
+      facts: config.files.map((file) => ({ label: "File", value: shortPath(file, cwd()) })),
+    });
+    const detail = `It can run commands, such as hooks and MCP servers, that never pass the gate. Use it only if you trust it.\n\n${files}`;
+    const picked = await vscode.window.showWarningMessage(
+      `Let ${agent.label} use its config in this workspace?`,
+      { modal: true, detail },
+      SHOW,
+      USE,
+      IGNORE,
+    );
+    if (picked === SHOW) for (const file of config.files.slice(0, MAX_OPENED)) await openPath(file, { preview: false });
+    else if (picked) await memory.update(key, picked === USE);
+  }
+  return memory.get(key) === true && config.digest;
+}
+
+function configOf({ adapter }: AgentListing): ProjectConfig | undefined {
+  return workspaceFolders().length > 0 ? findProjectConfig(cwd(), adapter?.projectConfig) : undefined;
+}
+
+function cwd(): string {
+  return realPath(workspaceFolders()[0]?.uri.fsPath ?? "") ?? "";
+}
+
+/** The digest covers the files' paths, and so the workspace. */
+function keyOf({ name }: AgentListing, digest: string): string {
+  return `agentConfig.v1.${name}.${digest}`;
+}
