@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../agents/catalogue";
-import { endTree, startTree } from "../workspace/process-tree";
+import { endTree, type Launch, startTree } from "../workspace/process-tree";
 import type { Log } from "./wire";
 
 const STDERR_TAIL = 2000;
@@ -17,10 +17,11 @@ export class AgentProcess {
 
   constructor(
     private readonly agent: Agent,
+    launch: Launch,
     log: Log,
   ) {
     log.info(`Starting ${agent.launch.command} in ${agent.launch.cwd}`);
-    this.child = startTree(agent.launch);
+    this.child = startTree(launch);
     // A write to a dead process fails. The exit reports the cause.
     this.child.stdin.on("error", () => undefined);
     this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -30,7 +31,11 @@ export class AgentProcess {
     this.exit = new Promise((resolve) => {
       this.child.on("error", (error) => resolve(this.startFailure(error)));
       this.child.on("close", (code, signal) =>
-        resolve(`${agent.label} ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.${this.hint(code)}`),
+        resolve(
+          /^(bwrap|sandbox-exec): execvp.*No such file/.test(this.stderr)
+            ? this.startFailure({ code: "ENOENT", message: "" })
+            : `${agent.label} ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.${this.hint(code)}`,
+        ),
       );
     });
     // What it left running would hold the pipes open.
@@ -62,7 +67,7 @@ export class AgentProcess {
       : "";
   }
 
-  private startFailure(error: NodeJS.ErrnoException): string {
+  private startFailure(error: { code?: string; message: string }): string {
     const { name, label, launch, adapter } = this.agent;
     const setting = `set gatehouse.agents.${name}.command to its full path`;
     if (error.code !== "ENOENT") return `${label} could not start: ${error.message}. Check it, or ${setting}.`;

@@ -2,6 +2,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import { version } from "../../package.json";
 import type { Agent } from "../agents/catalogue";
 import { messageOf } from "../text/words";
+import type { Launch } from "../workspace/process-tree";
 import { AgentProcess } from "./agent-process";
 import { type Client, clientApp } from "./client";
 import { type Controls, withReport } from "./controls";
@@ -23,6 +24,8 @@ export interface Hello {
   version: string | null;
   logins: Login[];
   canLogOut: boolean;
+  /** How a new process can take over a session, if at all. */
+  resumes?: "session/resume" | "session/load";
 }
 
 export class LoginRequired extends Error {}
@@ -40,10 +43,11 @@ export class Connection {
 
   constructor(
     private readonly agent: Agent,
+    launch: Launch,
     private readonly listener: Listener,
     log: Log,
   ) {
-    this.process = new AgentProcess(agent, log);
+    this.process = new AgentProcess(agent, launch, log);
     const { stdout, stdin } = this.process.child;
     const stream = wire(stdout, stdin, log, (params) => {
       try {
@@ -81,6 +85,11 @@ export class Connection {
       version: hello.agentInfo?.version ?? null,
       logins: (hello.authMethods ?? []).map(loginOf),
       canLogOut: Boolean(hello.agentCapabilities?.auth?.logout),
+      resumes: hello.agentCapabilities?.sessionCapabilities?.resume
+        ? "session/resume"
+        : hello.agentCapabilities?.loadSession
+          ? "session/load"
+          : undefined,
     };
   }
 
@@ -97,6 +106,18 @@ export class Connection {
     const session = await this.soon(this.peer.agent.request("session/new", request));
     this.controls = withReport(this.controls, session);
     this.sessionId = session.sessionId;
+  }
+
+  /** The history that `session/load` replays is passed over, since the session's id is not ours until it is done. */
+  async resume(method: NonNullable<Hello["resumes"]>, sessionId: string): Promise<void> {
+    const request: acp.LoadSessionRequest = {
+      sessionId,
+      cwd: this.agent.launch.cwd,
+      mcpServers: [],
+      _meta: this.agent.meta,
+    };
+    this.controls = withReport(this.controls, (await this.soon(this.peer.agent.request(method, request))) ?? {});
+    this.sessionId = sessionId;
   }
 
   async setMode(modeId: string): Promise<void> {

@@ -35,6 +35,7 @@ const claim = z
       .catch([{ path: "" }]),
     content: lenient(z.array(lenient(content))),
     rawInput: fields,
+    rawOutput: z.unknown().optional(),
     _meta: fields,
   })
   .transform(
@@ -48,12 +49,20 @@ const claim = z
       diffs: call.content?.flatMap((item) =>
         item?.type === "diff" ? { path: item.path, oldText: item.oldText ?? null, newText: item.newText ?? "" } : [],
       ),
-      output: call.content?.flatMap((item) => (item?.type === "content" ? item.content : [])).join("\n"),
+      output:
+        call.content?.flatMap((item) => (item?.type === "content" ? item.content : [])).join("\n") ||
+        rawText(call.rawOutput),
       terminals: call.content?.flatMap((item) => (item?.type === "terminal" ? item.terminalId : [])),
       input: call.rawInput,
       meta: call._meta,
     }),
   );
+
+/** Some agents put a command's output only in their own raw form. */
+function rawText(raw: unknown): string | undefined {
+  if (typeof raw !== "object" || raw === null) return typeof raw === "string" ? raw : undefined;
+  return Object.entries(raw).find(([key, value]) => /output$/i.test(key) && typeof value === "string")?.[1];
+}
 
 export interface PermissionRequest {
   sessionId: string;

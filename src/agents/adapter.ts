@@ -1,4 +1,5 @@
 import type { AgentSettings } from "../settings/schema";
+import type { Needs } from "../workspace/sandbox/confinement";
 import type { Facts, Fields, ToolCall } from "./claim";
 
 /** All that is peculiar to one built-in agent. */
@@ -48,6 +49,8 @@ export interface Preparation {
   meta?: Fields;
   /** Its own folders for memory, plans and temporary files. They are in scope, and need no prompt. */
   scratch?: string[];
+  /** What it needs of the sandbox. */
+  needs?: Needs;
   /** What the user must be told: what still bypasses the gate, and what is lost. */
   notices?: string[];
 }

@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { version } from "../../package.json";
 import { Refusal } from "../settings/refusal";
 import type { AgentSettings, Settings } from "../settings/schema";
+import { realFolder } from "../workspace/folders";
 import type { Launch } from "../workspace/process-tree";
+import type { Needs } from "../workspace/sandbox/confinement";
 import { writeStateFile } from "../workspace/state";
 import type { Adapter } from "./adapter";
 import { BUILT_IN } from "./built-in";
@@ -21,6 +23,7 @@ export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   baseArgs: readonly string[];
   meta?: Fields;
   scratch: string[];
+  needs: Needs;
   notices: string[];
   /** The project config that it is started with. */
   accepted?: ProjectConfig;
@@ -115,6 +118,10 @@ export function resolveAgent(
     asks: given.asks ?? prepared?.asks,
     meta: prepared?.meta,
     scratch: prepared?.scratch ?? [],
+    needs: {
+      ...prepared?.needs,
+      state: [...(prepared?.needs?.state ?? []), ...(given.state ?? []).flatMap((path) => realFolder(path) ?? [])],
+    },
     notices: prepared?.notices ?? [],
     ignored: config !== undefined && !accepted,
     accepted,

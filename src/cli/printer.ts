@@ -19,7 +19,12 @@ export function jsonPrinter(): Printer {
       if (entry.type === "agent" || entry.type === "thought") {
         printJson({ type: entry.type === "agent" ? "text" : "thought", text: appended ?? entry.text });
       } else if (entry.type === "notice") {
-        printJson({ type: "notice", level: entry.level, text: entry.text });
+        printJson({
+          type: "notice",
+          level: entry.level,
+          text: entry.text,
+          grants: entry.grants.length > 0 ? entry.grants : undefined,
+        });
         if (entry.level === "error") printNotice(entry);
       } else if (entry.type === "tool" && statuses.get(entry.id) !== entry.status) {
         const { id, title, tool, kind, status, command, paths } = entry;
@@ -79,6 +84,9 @@ export function textPrinter(): Printer {
   };
 }
 
-function printNotice({ text }: NoticeEntry): void {
-  process.stderr.write(`gatehouse: ${inert(text)}\n`);
+function printNotice({ text, grants }: NoticeEntry): void {
+  const settings = grants.map(
+    ({ key, value }) => `\n  To allow it, add ${JSON.stringify(value)} to the profile's "${key}".`,
+  );
+  process.stderr.write(`gatehouse: ${inert(text + settings.join(""))}\n`);
 }

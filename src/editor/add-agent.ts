@@ -13,9 +13,12 @@ import { readSetup } from "./setup";
 
 /** Resolves to the name of an agent that is ready to start, if the person chose one. */
 export async function addAgent(services: Services): Promise<string | undefined> {
-  const more = { label: "$(cloud) More Agents…", detail: "Fetches the list from the ACP registry.", alwaysShow: true };
+  const more = { label: "$(cloud) More Agents…", description: "fetches the ACP registry", alwaysShow: true };
   const picked = await vscode.window.showQuickPick(
-    [...agentItems(services).filter(({ agent }) => agent.adapter?.package), more],
+    [
+      ...agentItems(services).flatMap((item) => (item.agent.adapter?.package ? { ...item, detail: undefined } : [])),
+      more,
+    ],
     {
       title: "Add Agent",
       placeHolder: "Choose an agent to install or to start",

@@ -39,16 +39,21 @@ export async function allowAlways({ suggestions }: Question, conversation: Conve
   await reporting(() => picked?.save?.());
 }
 
-export async function offerGrant({ key, folder }: Grant, conversation: Conversation): Promise<void> {
+export async function offerGrant({ key, value }: Grant, conversation: Conversation): Promise<void> {
   const { name } = conversation.session.profile;
-  const may = key === "readable" ? "read" : "read and changed";
-  const detail = visible(`${folder} and all in it could be ${may} in every workspace, under the profile ${name}.`);
+  const effect = {
+    readable: `${value} could be read`,
+    writable: `${value} could be read and changed`,
+    keyAgents: `Your ${value} agent could be used to sign and to log in as you`,
+  }[key];
+  const detail = visible(
+    `${effect} by every agent that runs under the profile ${name}. This is saved in your user settings.`,
+  );
   const add = `Add to ${key}`;
-  if ((await vscode.window.showWarningMessage("Bring this folder into scope?", { modal: true, detail }, add)) !== add)
-    return;
+  if ((await vscode.window.showWarningMessage("Open this to the agent?", { modal: true, detail }, add)) !== add) return;
   await reporting(async () => {
-    await addToProfile(conversation, key, [folder]);
-    conversation.session.transcript.addNotice("info", `${folder} is now ${key}. Ask the agent to try again.`);
+    await addToProfile(conversation, key, [value]);
+    conversation.session.transcript.addNotice("info", `${value} is now in ${key}. Ask the agent to try again.`);
   });
 }
 

@@ -41,6 +41,7 @@ export class Conversation {
     return {
       agent: agent.label,
       workspace: agent.launch.cwd,
+      sandbox: this.session.enclosure.view,
       mark: link.standing === "unverified" || link.standing === "newer" ? link.standing : undefined,
       state,
       profile: {

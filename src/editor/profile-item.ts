@@ -13,7 +13,7 @@ export class ProfileItem implements vscode.Disposable {
 
   show(session: SessionView | undefined): void {
     if (!session || session.state === "closed") return this.item.hide();
-    this.item.text = `$(shield) ${pickText(session.profile.name)}`;
+    this.item.text = `$(shield) ${pickText(session.profile.name)}${session.sandbox.state === "off" ? " (not sandboxed)" : ""}`;
     this.item.tooltip = `Gatehouse: ${session.agent} runs under the profile ${session.profile.name}`;
     this.item.accessibilityInformation = { label: this.item.tooltip };
     this.item.show();

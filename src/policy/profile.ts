@@ -18,6 +18,9 @@ export interface Profile {
   readable: readonly string[];
   writable: readonly string[];
   filesystem: "off" | "read" | "write";
+  sandbox: "auto" | "required" | "off";
+  /** The key agents that the sandbox lets through. */
+  keyAgents: readonly ("ssh" | "gpg")[];
   terminal: {
     enabled: boolean;
     allowedCommands: readonly string[];

@@ -1,4 +1,5 @@
 import type { Kind } from "./action";
+import { Glob, globOf, relativePath } from "./glob";
 import { PROTECTED, type Rule } from "./rule";
 
 /** True guards reading and changing, "changes" only changing. False switches a built-in off, or makes an exception. */
@@ -37,6 +38,19 @@ export function protectionRules(protect: Protect): Rule[] {
         ? { why: "it may hold secrets" }
         : { kind: CHANGES, why: "it can run code or loosen a gate later" }),
     }));
+}
+
+/** Tells whether a path, relative to its workspace folder, is protected from reading. */
+export function secretMatcher(rules: readonly Rule[]): (path: string, ignoreCase: boolean) => boolean {
+  const secrets = rules.flatMap(({ origin, kind, path, except = [] }) =>
+    origin === PROTECTED && !kind && path ? { glob: new Glob(path), except } : [],
+  );
+  return (path, ignoreCase) => {
+    const relative = relativePath(path, ignoreCase);
+    return secrets.some(
+      ({ glob, except }) => glob.matches(relative) && !except.some((pattern) => globOf(pattern).matches(relative)),
+    );
+  };
 }
 
 /** `.vscode`, `.vscode/` and its longer spellings all name the built-in. */

@@ -6,7 +6,7 @@ import { holds, inScope } from "./scope";
 import { allCommands, type SimpleCommand } from "./shell/line";
 import { couldBe, isCoveredBy, type Match, nameOf, type Pattern } from "./shell/match";
 import { parseWords } from "./shell/parse";
-import { hostOf, namesOf, type Place, type Subject } from "./subject";
+import { hostOf, namesOf, type Place, placesOf, type Subject } from "./subject";
 
 /** A rule with its fields ready to compare. All have the same shape, which keeps a loop over a thousand fast. */
 interface Compiled {
@@ -48,6 +48,14 @@ export function isGuarded(location: Location, kind: Kind, context: Context): boo
   return rulesOf(context).guards.some(applies);
 }
 
+export function isProtected(realPath: string, context: Context): boolean {
+  return holdsProtected(placesOf(realPath, context.scope.workspace), context);
+}
+
+function holdsProtected(places: Place[], context: Context): boolean {
+  return rulesOf(context).guards.some((guard) => guard.rule.origin === PROTECTED && hasPlace(guard, places));
+}
+
 /** An allow rule that covers the action. Where a line needs several, one of the user's own is named first. */
 export function findAllow(subject: Subject, context: Context): Rule | undefined {
   const { action } = subject;
@@ -80,10 +88,7 @@ export function whyUncovered({ action, reached }: Subject, context: Context): st
     return outside.realPath === null
       ? `what ${outside.path} reaches cannot be told`
       : `${outside.path} is out of scope`;
-  const touchesProtected = rulesOf(context).guards.some(
-    (guard) => guard.rule.origin === PROTECTED && hasPlace(guard, reached),
-  );
-  return touchesProtected ? "it names a protected file" : undefined;
+  return holdsProtected(reached, context) ? "it names a protected file" : undefined;
 }
 
 function cover(command: SimpleCommand, candidates: Compiled[]): Rule | undefined {

@@ -36,6 +36,7 @@ export interface NoticeEntry {
   text: string;
   /** The next steps to offer. */
   offers: Offer[];
+  grants: Grant[];
 }
 
 export type Offer =
@@ -69,9 +70,19 @@ export interface DecisionSummary {
   grant?: Grant;
 }
 
+/** An item that the person could add to a list in the profile. */
 export interface Grant {
-  key: "readable" | "writable";
-  folder: string;
+  key: "readable" | "writable" | "keyAgents";
+  value: string;
+}
+
+export interface SandboxView {
+  /** How the sandbox has the workspace, or that there is no sandbox. */
+  state: "read-only" | "narrowed" | "writable" | "off";
+  /** Why there is none. */
+  why?: string;
+  /** The profile has changed, and the agent has not been restarted. */
+  stale: boolean;
 }
 
 export type SessionState = "starting" | "idle" | "working" | "stopping" | "closed";

@@ -5,6 +5,7 @@ import type { Facts } from "../agents/claim";
 import type { Action } from "../policy/action";
 import { joinWords } from "../policy/shell/quote";
 import { lineShell, Terminal } from "../workspace/terminal";
+import type { Enclosure } from "./enclosure";
 import type { ToolEntry } from "./entry";
 import type { Gate } from "./gate";
 import { LentCard, refusalOf } from "./lent-call";
@@ -28,6 +29,7 @@ export class LentTerminals {
   constructor(
     private readonly gate: Gate,
     private readonly transcript: Transcript,
+    private readonly enclosure: Enclosure,
   ) {}
 
   async create(turn: Turn | undefined, request: TerminalRequest, withdrawn: AbortSignal): Promise<string> {
@@ -73,7 +75,7 @@ export class LentTerminals {
       cwd: decision.action.cwd,
       env: { ...process.env, PWD: decision.action.cwd, ...env },
     };
-    const terminal = new Terminal(launch, limits, () => {
+    const terminal = new Terminal(this.enclosure.wrap(launch), limits, () => {
       lent.redraw ??= setTimeout(() => this.draw(lent), REDRAW_MS);
     });
     const lent: Lent = { terminal, card: approval?.card ?? card.show() };
@@ -82,6 +84,7 @@ export class LentTerminals {
     card.setStatus("in_progress");
     void terminal.exited.then(({ exitCode }) => {
       this.draw(lent);
+      this.enclosure.watch(terminal.output(MAX_OUTPUT).output, launch.cwd);
       card.setStatus(exitCode === 0 ? "completed" : "failed");
     });
     return id;

@@ -1,11 +1,12 @@
-import { Connection, type Hello, type Listener, LoginRequired } from "../acp/connection";
+import { Connection, type Hello, type Listener, LoginRequired, type StopReason } from "../acp/connection";
 import { admit, admitStanding, conditionOf, type Standing, standingOf } from "../agents/admission";
 import type { Agent } from "../agents/catalogue";
 import { noteVersion, probeStatus } from "../agents/probe-store";
 import { isRestrictive, lends, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
-import type { Host } from "./host";
+import type { Enclosure } from "./enclosure";
+import type { Host, Login } from "./host";
 import type { Plan } from "./setup";
 
 /** The way to an agent that is admitted, logged in and in a mode in which it asks. A login may replace its process. */
@@ -15,15 +16,20 @@ export class Link {
   standing?: Standing;
   private readonly agent: Agent;
   private closed = false;
+  private hasHistory = false;
+  private cancels = 0;
+  /** The process that is logging in. */
+  private outside?: Connection;
 
   constructor(
     private readonly plan: Plan,
     private readonly host: Host,
     private readonly listener: Listener,
     private readonly profile: () => Profile,
+    private readonly enclosure: Enclosure,
   ) {
     this.agent = plan.agent;
-    this.connection = new Connection(plan.agent, listener, host.log);
+    this.connection = new Connection(plan.agent, enclosure.launchAgent(), listener, host.log);
   }
 
   async open(): Promise<void> {
@@ -40,27 +46,53 @@ export class Link {
     const { agent, host, hello } = this;
     const method = hello?.logins.length ? await host.person?.chooseLogin(agent.label, hello.logins) : undefined;
     if (!method || this.closed) return false;
-    if (!method.terminal) {
+    const sandboxed = this.enclosure.view.state !== "off";
+    if (method.terminal || sandboxed) {
+      await (method.terminal ? this.logInAtTerminal(method.name, method.terminal) : this.logInOutside(method.id));
+      // An agent reads its credentials when it starts.
+      await this.replace();
+    } else await this.connection.authenticate(method.id);
+    if (this.connection.sessionId !== undefined) return true;
+    await this.openSession().catch(async (error: unknown) => {
+      // Some logins last only as long as the process.
+      if (!(error instanceof LoginRequired) || method.terminal || !sandboxed) throw error;
       await this.connection.authenticate(method.id);
-      if (this.connection.sessionId === undefined) await this.openSession();
-      return true;
-    }
-    const { command = agent.launch.command, args, env } = method.terminal;
-    const launch = {
-      command,
-      args: method.terminal.command ? args : [...agent.baseArgs, ...args],
-      cwd: agent.launch.cwd,
-      env: { ...agent.launch.env, ...env },
-    };
-    if (!(await host.person?.runInTerminal(`${agent.label}: ${method.name}`, launch)))
-      throw new Error(`The login to ${agent.label} did not succeed.`);
-    // An agent reads its credentials when it starts.
-    await this.connection.close();
-    if (this.closed) return false;
-    this.connection = new Connection(agent, this.listener, host.log);
-    await this.greet();
-    await this.openSession();
+      await this.openSession();
+    });
     return true;
+  }
+
+  /** Starts the agent again, in the sandbox that the profile now calls for, and goes on with its session. */
+  async relaunch(): Promise<void> {
+    const { sessionId, controls } = this.connection;
+    const resumes = this.hello?.resumes;
+    await this.replace();
+    if (resumes && sessionId !== undefined && this.hasHistory) await this.connection.resume(resumes, sessionId);
+    else await this.connection.newSession();
+    // An agent that does not tell its modes again has them still.
+    if (this.connection.controls.modes.length === 0)
+      this.connection.controls = { ...controls, mode: undefined, options: {} };
+    await this.makeAsk(this.modes.find(({ id }) => id === controls.mode)?.id);
+  }
+
+  /** Whether a relaunch would lose nothing. */
+  get canRelaunch(): boolean {
+    return !this.hasHistory || this.hello?.resumes !== undefined;
+  }
+
+  prompt(text: string): Promise<StopReason> {
+    this.hasHistory = true;
+    return this.connection.prompt(text).catch(async (error: unknown) => {
+      // Some agents find that they lack a login only when they call their model.
+      const [turn, again] = [this.cancels, error instanceof LoginRequired && (await this.logIn())];
+      if (!again || turn !== this.cancels) throw error;
+      return this.connection.prompt(text);
+    });
+  }
+
+  cancel(): void {
+    this.cancels++;
+    this.connection.cancel();
   }
 
   /** Throws a Refusal if the agent, as it runs now, could not have started under the profile. */
@@ -116,9 +148,40 @@ export class Link {
     }
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closed = true;
-    return this.connection.close();
+    await Promise.all([this.connection.close(), this.outside?.close()]);
+  }
+
+  private async logInAtTerminal(name: string, { command, args, env }: NonNullable<Login["terminal"]>): Promise<void> {
+    const { label, launch, baseArgs } = this.agent;
+    const login = {
+      command: command ?? launch.command,
+      args: command ? args : [...baseArgs, ...args],
+      cwd: launch.cwd,
+      env: { ...launch.env, ...env },
+    };
+    if (!(await this.host.person?.runInTerminal(`${label}: ${name}`, login)))
+      throw new Error(`The login to ${label} did not succeed.`);
+  }
+
+  /** A login opens a browser and writes the agent's settings, so it gets a process outside the sandbox, with no session. */
+  private async logInOutside(method: string): Promise<void> {
+    const outside = new Connection(this.agent, this.agent.launch, { ...this.listener, closed() {} }, this.host.log);
+    this.outside = outside;
+    try {
+      await outside.initialize({ read: false, write: false, terminal: false, terminalLogin: true });
+      await outside.authenticate(method);
+    } finally {
+      await outside.close();
+    }
+  }
+
+  private async replace(): Promise<void> {
+    await this.connection.close();
+    if (this.closed) throw new Error("The session is closed.");
+    this.connection = new Connection(this.agent, this.enclosure.launchAgent(), this.listener, this.host.log);
+    await this.greet();
   }
 
   private async greet(): Promise<void> {

@@ -110,7 +110,7 @@ function furnish(root: string, cwd: string, config: string[]): string {
   return workspace;
 }
 
-/** Reads are approved, since an agent reads before it edits. The records stay out of the user's history. */
+/** Reads are approved, since an agent reads before it edits. A sandbox would hide a bypass. The records stay out of the user's history. */
 function startProbing(name: string, setup: Setup, host: Pick<Host, "state" | "log">, scratchState: string): Session {
   const { agents, profiles } = setup.settings;
   const { filesystem, terminal } =
@@ -120,6 +120,7 @@ function startProbing(name: string, setup: Setup, host: Pick<Host, "state" | "lo
     rules: [{ decision: "allow" as const, kind: "read" as const }],
     filesystem,
     terminal,
+    sandbox: "off" as const,
   };
   const settings = { agents, profiles: { probe } };
   const plan = planSession(

@@ -6,6 +6,7 @@ import { type Context, isRestrictive, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
 import { noteApproval } from "./approvals";
+import { Enclosure } from "./enclosure";
 import type { Offer, SessionState } from "./entry";
 import { Gate } from "./gate";
 import type { Host } from "./host";
@@ -15,7 +16,7 @@ import { Link } from "./link";
 import { contextOf, forAgent, type Plan, type Setup, workspaceOf } from "./setup";
 import { ToolCalls } from "./tool-calls";
 import { Transcript } from "./transcript";
-import { Turn } from "./turn";
+import { isFinished, Turn } from "./turn";
 
 /** How long an agent has to confirm Stop. */
 const STOP_GRACE_MS = 3000;
@@ -40,6 +41,7 @@ export class Session {
   private readonly files: LentFiles;
   private readonly terminals: LentTerminals;
   readonly link: Link;
+  readonly enclosure: Enclosure;
   /** Resolves to how the start went wrong, if it did. */
   private readonly started: Promise<TurnEnd | undefined>;
   private phase: "starting" | "open" | "closed" = "starting";
@@ -60,10 +62,11 @@ export class Session {
     this.agent = agent;
     this.transcript = new Transcript((entry, appended) => host.onEntry(entry, appended));
     this.gate = new Gate(agent, context, host, this.transcript);
-    this.terminals = new LentTerminals(this.gate, this.transcript);
+    this.enclosure = new Enclosure(agent, context, this.transcript);
+    this.terminals = new LentTerminals(this.gate, this.transcript, this.enclosure);
     this.calls = new ToolCalls(agent, this.transcript, this.terminals);
     this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter);
-    this.link = new Link(plan, host, this.listener(), () => this.profile);
+    this.link = new Link(plan, host, this.listener(), () => this.profile, this.enclosure);
     this.gate.witness = () => ({
       agentVersion: this.version ?? undefined,
       unverified: this.link.standing === "unverified" || undefined,
@@ -101,7 +104,7 @@ export class Session {
 
   /** Ends the turn here and now. What was waiting is answered `cancelled`, and nothing more is approved. */
   stop(): void {
-    if (this.running?.ended === false) this.link.connection.cancel();
+    if (this.running?.ended === false) this.link.cancel();
     for (const turn of this.turns) turn.end();
     void this.terminals.killAll();
     this.host.onState?.();
@@ -117,7 +120,14 @@ export class Session {
       this.host.state,
     );
     this.link.admit(context.profile);
-    this.gate.change(forAgent(context, this.agent));
+    const wasStale = this.enclosure.isStale;
+    const own = forAgent(context, this.agent);
+    this.enclosure.change(own);
+    this.gate.change(own);
+    if (this.enclosure.isStale && !wasStale && !this.link.canRelaunch) {
+      const text = `The sandbox is still as it was, because ${this.agent.label} cannot resume a session. A new session is needed to change it.`;
+      this.transcript.addNotice("warning", text, ["restart"]);
+    }
     this.keepAsking();
     this.host.onState?.();
   }
@@ -138,12 +148,14 @@ export class Session {
     this.stop();
     await Promise.all([this.link.close(), this.terminals.killAll()]);
     this.gate.close();
+    await this.enclosure.close();
   }
 
   private async start(): Promise<TurnEnd | undefined> {
     try {
       await this.link.open();
       if (this.phase === "starting") this.phase = "open";
+      this.enclosure.announce();
       for (const notice of this.agent.notices) this.transcript.addNotice("warning", notice);
       if (this.agent.ignored)
         this.transcript.addNotice(
@@ -209,6 +221,7 @@ export class Session {
     turn.end();
     this.running = undefined;
     this.calls.finish(turn);
+    this.enclosure.checkUnguarded();
     this.turns.delete(turn);
     const words = STOP_WORDS[end];
     if (words) this.transcript.addNotice("info", words);
@@ -223,17 +236,29 @@ export class Session {
       afterEnd(turn, 0),
     ]);
     if (this.phase === "closed") return (await this.started) ?? (this.lastWords ? "failed" : "cancelled");
+    if (!turn.ended && this.enclosure.isStale && this.link.canRelaunch) await this.relaunch();
     return turn.ended ? "cancelled" : failure;
+  }
+
+  private async relaunch(): Promise<void> {
+    this.phase = "starting";
+    try {
+      await this.link.relaunch();
+    } catch (error) {
+      await this.fail(error);
+      await this.close();
+      throw error;
+    }
+    if (this.phase === "starting") this.phase = "open";
+    this.transcript.addNotice("info", `${this.agent.label} was restarted in the sandbox of the changed profile.`);
+    this.enclosure.announce();
+    this.host.onState?.();
   }
 
   private async send(turn: Turn, text: string): Promise<TurnEnd> {
     this.running = turn;
     this.calls.begin(turn);
-    const reply = this.link.connection.prompt(text).catch(async (error: unknown) => {
-      // Some agents find that they lack a login only when they call their model.
-      if (!(error instanceof LoginRequired && (await this.link.logIn())) || turn.ended) throw error;
-      return this.link.connection.prompt(text);
-    });
+    const reply = this.link.prompt(text);
     const end = await Promise.race([reply, afterEnd(turn, STOP_GRACE_MS)]);
     if (end !== undefined) return turn.ended ? "cancelled" : end;
     this.abandoned++;
@@ -259,8 +284,10 @@ export class Session {
         this.host.onState?.();
       },
       update: (update) => {
-        if (update.type === "tool") this.calls.track(update.claim, update.announces);
-        else this.transcript.addText(update.type, update.text);
+        if (update.type !== "tool") return this.transcript.addText(update.type, update.text);
+        const { call, facts } = this.calls.track(update.claim, update.announces);
+        if (facts.kind !== "read" && facts.kind !== "search" && isFinished(update.claim.status))
+          this.enclosure.watch(call.output ?? "");
       },
       permission: (request, withdrawn) => this.permission(turnOf(request.sessionId), request, withdrawn),
       read: (request) => this.files.read(turnOf(request.sessionId), request),

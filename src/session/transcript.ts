@@ -23,8 +23,8 @@ export class Transcript {
     this.onEntry(last, text);
   }
 
-  addNotice(level: NoticeEntry["level"], text: string, offers: Offer[] = []): void {
-    this.add({ id: this.entries.length, type: "notice", level, text, offers });
+  addNotice(level: NoticeEntry["level"], text: string, offers: Offer[] = [], grants: Grant[] = []): void {
+    this.add({ id: this.entries.length, type: "notice", level, text, offers, grants });
   }
 
   /** Shows a tool call on its card, which is added if there is none yet. */

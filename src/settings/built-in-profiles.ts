@@ -62,7 +62,11 @@ export const BUILT_IN_PROFILES = new Map<string, BuiltInProfile>([
   ["allowlist", { description: "Only what you list is approved.", policy: "allowlist" }],
   [
     "auto-approve",
-    { description: "Everything in scope is approved, except for protected files.", policy: "auto-approve" },
+    {
+      description: "Everything in scope is approved, except for protected files. It requires the sandbox.",
+      policy: "auto-approve",
+      sandbox: "required",
+    },
   ],
   ["deny", { description: "Every request is denied.", policy: "deny" }],
 ]);

@@ -44,6 +44,8 @@ export function resolveProfile(name: string, settings: Settings, overrides: read
     readable: given.readable ?? [],
     writable: given.writable ?? [],
     filesystem: given.filesystem ?? "write",
+    sandbox: given.sandbox ?? "auto",
+    keyAgents: given.keyAgents ?? [],
     terminal: {
       enabled,
       allowedCommands,

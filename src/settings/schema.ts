@@ -121,7 +121,15 @@ const profileSchema = z
         'Files that are always asked about, by glob: true for reading and changing, "changes", or false to lift one.',
       ),
     terminal,
-    readable: z.array(folder).describe("Folders outside the workspace that may be read."),
+    sandbox: z
+      .enum(["auto", "required", "off"])
+      .describe("The operating system's sandbox around the agent. Default: auto, which is on where it works."),
+    keyAgents: z
+      .array(z.enum(["ssh", "gpg"]))
+      .describe("Lets the sandbox reach your ssh or gpg agent, to push and to sign. The keys stay hidden."),
+    readable: z
+      .array(folder)
+      .describe("Folders outside the workspace that may be read, and places that the sandbox would hide."),
     writable: z.array(folder).describe("Folders outside the workspace that may be read and changed."),
     filesystem: z.enum(["off", "read", "write"]).describe("The file access that is lent to the agent. Default: write."),
   })
@@ -153,6 +161,11 @@ const agentSchema = z
     profile: name.describe("The profile for this agent. Default: gatehouse.defaultProfile."),
     mode: name.describe("The mode to start in. Default: the first that asks."),
     asks: asksSchema,
+    state: z
+      .array(folder)
+      .describe(
+        "The folders and files outside the workspace that it must write. The sandbox keeps the rest read-only.",
+      ),
   })
   .partial();
 

@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Action, Kind, Location } from "../policy/action";
 import type { Context } from "../policy/profile";
@@ -6,6 +6,7 @@ import { isGuarded } from "../policy/rules";
 import { inScope } from "../policy/scope";
 import { allCommands, type Line, programOf, type SimpleCommand, type Where } from "../policy/shell/line";
 import { isFlag } from "../policy/shell/match";
+import { entriesOf } from "./folders";
 import { locate } from "./locate";
 
 const MAX_ARGUMENTS = 2000;
@@ -98,15 +99,6 @@ function impliedBy({ words }: SimpleCommand, find: (word: string) => Location[],
 function isInBareRepository(folder: string): boolean {
   if (existsSync(join(folder, ".git"))) return false;
   return existsSync(join(folder, "HEAD")) || (dirname(folder) !== folder && isInBareRepository(dirname(folder)));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // It is no folder, or one that the command cannot read either.
-    return [];
-  }
 }
 
 function unknown(path: string): Location {

@@ -85,7 +85,7 @@ test("a refusal for scope offers to make the folder readable", async () => {
   await t.chat.getByRole("button", { name: "Make Folder Readable…" }).click();
   expect(await t.editor.modalText()).toContain(t.scratch.outside);
   await t.editor.press("Add to readable");
-  await t.chat.getByText("is now readable").waitFor();
+  await t.chat.getByText("is now in readable").waitFor();
   expect([await (await t.start(read)).done(), saved().readable]).toEqual(["a library\n", [t.scratch.outside]]);
 });
 

@@ -59,8 +59,8 @@ test("a refusal for scope offers its folder, but never the home or the workspace
     for (const path of ["../outside/b/c", "../d", `${home}/.bashrc`]) await agent.askEdit(path);
   }, homedir());
   expect(s.entries("tool").map(({ decisions }) => decisions[0].grant)).toEqual([
-    { key: "readable", folder: s.outside },
-    { key: "writable", folder: s.path("../outside/b") },
+    { key: "readable", value: s.outside },
+    { key: "writable", value: s.path("../outside/b") },
     undefined,
     undefined,
   ]);

@@ -25,6 +25,7 @@ async function runOffline() {
     "util-linux": ["unshare"],
     bsdutils: ["script"],
     git: ["git"],
+    bubblewrap: ["bwrap"],
   });
   await codeServer();
   for (const name of Object.keys(AGENT_PACKAGES)) await agentBin(name);

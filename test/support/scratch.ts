@@ -11,8 +11,9 @@ export const SCRIPTED_AGENT = resolve("test/support/scripted-agent.mjs");
 export function createScratch(files = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "gatehouse-test-")));
   const [workspace, outside, home, state] = ["project", "outside", "home", "state"].map((name) => join(root, name));
-  for (const folder of [workspace, outside, home]) fs.mkdirSync(folder);
-  const agentLog = join(root, "agent.jsonl");
+  const agentLog = join(root, "agent", "log.jsonl");
+  for (const folder of [workspace, outside, home, dirname(agentLog)]) fs.mkdirSync(folder);
+
   const path = (name) => resolve(workspace, name);
   const scratch = {
     root,
@@ -37,6 +38,7 @@ export function createScratch(files = {}) {
       args: [SCRIPTED_AGENT],
       env: { AGENT_LOG: agentLog, AGENT_CONFIG: JSON.stringify(config) },
       asks: "always",
+      state: [dirname(agentLog)],
     }),
     /** Every message that the scripted agent has received. */
     received: () => jsonLines(agentLog).filter((entry) => entry.jsonrpc),

@@ -1,6 +1,7 @@
 // An ACP agent for tests, on bare JSON-RPC so that it can also misbehave. Each prompt is a function for it to run.
 // It appends what it receives, and what each function returns, to the file that AGENT_LOG names.
 
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -41,6 +42,24 @@ const agent = {
   path,
   sleep,
   require: createRequire(import.meta.url),
+  /** Runs a line with no question asked, and reports it as a finished tool call. */
+  shell(command) {
+    const { status, stdout, stderr } = spawnSync("bash", ["-c", command], {
+      cwd,
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    const content = [{ type: "content", content: { type: "text", text: stdout + stderr } }];
+    update({
+      sessionUpdate: "tool_call",
+      toolCallId: `shell-${nextId++}`,
+      title: command,
+      kind: "execute",
+      status: status ? "failed" : "completed",
+      content,
+    });
+    return { status, output: stdout + stderr };
+  },
   lastId: () => nextId - 1,
   cancelled: () => new Promise((resolve) => (onCancel = resolve)),
   say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
@@ -79,6 +98,7 @@ const handlers = {
   initialize: () => ({ protocolVersion: config.protocolVersion ?? 1, ...config.hello, ...versionFromFile() }),
   authenticate() {
     loggedIn = true;
+    if (config.credentials) writeFileSync(config.credentials, "");
     return {};
   },
   logout: () => ({}),
@@ -90,6 +110,11 @@ const handlers = {
   "session/new": (params) => {
     cwd = params.cwd;
     return { sessionId: SESSION, ...config.session };
+  },
+  "session/resume": (params) => handlers["session/new"](params),
+  "session/load"(params) {
+    agent.say("replayed");
+    return handlers["session/new"](params);
   },
   "session/set_mode": () => ({}),
   "session/prompt": async ({ prompt }) => {

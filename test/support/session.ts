@@ -13,7 +13,9 @@ export function startSession(options: any = {}) {
         agents: {
           [options.name ?? "scripted"]: { ...(options.name ? {} : scratch.agent(options.config)), ...options.agent },
         },
-        profiles: typeof profile === "string" ? {} : { test: profile },
+        // Most tests look at the agent's process and files from outside, so they ask for a sandbox by name.
+        profiles:
+          typeof profile === "string" ? { [profile]: { sandbox: "off" } } : { test: { sandbox: "off", ...profile } },
       },
       "the test",
     ),
@@ -28,7 +30,9 @@ export function startSession(options: any = {}) {
     questions.push(question);
     options.answer?.(question);
   };
-  const session = new Session(planSession(options.name ?? "scripted", setup(), scratch.state), {
+  const plan = planSession(options.name ?? "scripted", setup(), scratch.state);
+  Object.assign(plan.agent.needs, options.needs);
+  const session = new Session(plan, {
     state: scratch.state,
     log: { info: (line) => log.push(line), trace() {} },
     findDocument: () => undefined,

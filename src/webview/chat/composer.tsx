@@ -52,6 +52,7 @@ export function Composer({ session, onSend }: { session?: SessionView; onSend: (
           </span>
         </button>
         {session && <ProfileMark profile={session.profile} />}
+        {session && <SandboxMark sandbox={session.sandbox} />}
         <span class="spacer" />
         {working ? (
           <button key="stop" type="button" class="secondary" onClick={() => post({ type: "stop" })}>
@@ -73,6 +74,24 @@ export function Composer({ session, onSend }: { session?: SessionView; onSend: (
         )}
       </div>
     </footer>
+  );
+}
+
+const SANDBOX_WORDS = {
+  "read-only": "Sandboxed: the workspace is read-only.",
+  narrowed: "Sandboxed: only the folders around the profile's paths can be written.",
+  writable: "Sandboxed: the workspace can be written.",
+  off: "Not sandboxed.",
+};
+
+function SandboxMark({ sandbox: { state, why = "", stale } }: Pick<SessionView, "sandbox">): JSX.Element {
+  const words =
+    `${SANDBOX_WORDS[state]} ${why}${stale ? "The changed profile applies to it when the agent is next started." : ""}`.trim();
+  return (
+    <span class={state === "off" || stale ? "sandbox alert" : "sandbox"} role="img" aria-label={words} title={words}>
+      <Icon name={state === "off" ? "unlock" : "lock"} />
+      {state === "off" ? "not sandboxed" : stale && "as before"}
+    </span>
   );
 }
 

@@ -5,6 +5,7 @@ import type { Entry, NoticeEntry, Offer, SessionState } from "../../session/entr
 import { inert } from "../../text/visible";
 import { Icon } from "../parts";
 import { Composer } from "./composer";
+import { GrantButton } from "./grant-button";
 import { Markdown } from "./markdown";
 import { entries, post, run, status } from "./store";
 import { ToolCard } from "./tool-card";
@@ -110,12 +111,14 @@ function Item({ entry: { value: entry }, workspace }: { entry: Signal<Entry>; wo
     case "notice":
       return (
         <Notice level={entry.level} text={entry.text}>
-          {entry.offers.length > 0 &&
-            entry.offers.map((offer) => (
-              <button key={offer} type="button" class="secondary" onClick={run(offer)}>
-                {OFFERS[offer]}
-              </button>
-            ))}
+          {entry.grants.map((grant) => (
+            <GrantButton key={grant.value} grant={grant} workspace={workspace} />
+          ))}
+          {entry.offers.map((offer) => (
+            <button key={offer} type="button" class="secondary" onClick={run(offer)}>
+              {OFFERS[offer]}
+            </button>
+          ))}
         </Notice>
       );
   }
@@ -131,7 +134,7 @@ function Notice({
       <Icon name={level} />
       <div>
         <div class="verbatim">{inert(text)}</div>
-        {children && <div class="buttons">{children}</div>}
+        <div class="buttons">{children}</div>
       </div>
     </div>
   );

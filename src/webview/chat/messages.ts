@@ -1,4 +1,4 @@
-import type { Entry, Grant, Offer, SessionState } from "../../session/entry";
+import type { Entry, Grant, Offer, SandboxView, SessionState } from "../../session/entry";
 
 export type Blocker = "no-folder" | "untrusted";
 export type Choice = "review" | "allow" | "always" | "reject";
@@ -18,6 +18,7 @@ export interface SessionView {
   agent: string;
   workspace: string;
   state: SessionState;
+  sandbox: SandboxView;
   /** It is not known to ask, or is newer than the version that is. */
   mark?: "unverified" | "newer";
   profile: { name: string; description?: string; policy: string; ceiling: string; paths: string[] };

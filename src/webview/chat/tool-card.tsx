@@ -5,6 +5,7 @@ import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/ent
 import { inert, visible, visibleLines } from "../../text/visible";
 import { cut, shortPath } from "../../text/words";
 import { Icon, LocationLine, Offered, OutcomeMark, PathLink, RuleLine } from "../parts";
+import { GrantButton } from "./grant-button";
 import type { Choice } from "./messages";
 import { post } from "./store";
 
@@ -69,7 +70,7 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
         <Ask key={question.id} question={question} />
       ))}
       {decisions.map((decision) => (
-        <Decided key={decision.id} decision={decision} />
+        <Decided key={decision.id} decision={decision} workspace={workspace} />
       ))}
       {terminal && (terminal.text || terminal.exit?.exitCode !== 0) && (
         <div class="terminal" tabIndex={0} role="group" aria-label="Terminal output">
@@ -91,7 +92,7 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
   );
 }
 
-function Decided({ decision }: { decision: DecisionSummary }): JSX.Element {
+function Decided({ decision, workspace }: { decision: DecisionSummary; workspace: string }): JSX.Element {
   const { outcome, reason, detail, rule, grant } = decision;
   return (
     <div class="decided">
@@ -102,9 +103,7 @@ function Decided({ decision }: { decision: DecisionSummary }): JSX.Element {
       <RuleLine rule={rule} />
       {grant && (
         <div class="buttons">
-          <button type="button" class="secondary" onClick={() => post({ type: "grant", grant })}>
-            {grant.key === "readable" ? "Make Folder Readable…" : "Make Folder Writable…"}
-          </button>
+          <GrantButton grant={grant} workspace={workspace} />
         </div>
       )}
     </div>

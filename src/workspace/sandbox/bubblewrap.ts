@@ -1,0 +1,24 @@
+import type { Mount } from "./mounts";
+
+const ISOLATION =
+  "--ro-bind / / --dev /dev --proc /proc --unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent --new-session";
+
+/** The arguments of `bwrap`, up to the command. `temp` stands at /tmp. */
+export function bubblewrapArguments(mounts: readonly Mount[], temp: string, cwd: string): string[] {
+  const place = ({ path, access, folder }: Mount): string[] => {
+    if (path === "/tmp" && access === "hide") return ["--bind", temp, path];
+    // "try", since a lent terminal starts later, when a place may be gone.
+    if (access !== "hide") return [access === "write" ? "--bind-try" : "--ro-bind-try", path, path];
+    return folder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+  };
+  // Only now, since the places inside a hidden folder had to be made in it first.
+  const sealed = mounts.filter(({ path, access, folder }) => access === "hide" && folder && path !== "/tmp");
+  return [
+    ...ISOLATION.split(" "),
+    ...mounts.flatMap(place),
+    ...sealed.flatMap(({ path }) => ["--remount-ro", path]),
+    "--chdir",
+    cwd,
+    "--",
+  ];
+}
