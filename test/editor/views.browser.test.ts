@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cli } from "../support/cli";
-import { isAlive } from "../support/scratch";
+
 import { shareEditor } from "../support/shared-editor";
 import { screenshot } from "../support/workbench";
 
@@ -70,9 +70,25 @@ test("a crash is shown with a restart, and a new session ends the old agent", as
   await t.chat.getByText("exited with code 3").waitFor();
   await t.chat.getByRole("button", { name: "Restart Agent" }).click();
   await t.chat.getByText("New session with").waitFor();
-  const pid = await (await t.start(() => process.pid)).done();
+  // Process ids differ inside the sandbox, so the agent is known by a port that it holds.
+  const listen = (agent) =>
+    new Promise((resolve) =>
+      agent
+        .require("node:http")
+        .createServer((_, response) => response.end())
+        .listen(0, "127.0.0.1", function () {
+          resolve(this.address().port);
+        }),
+    );
+  const url = `http://127.0.0.1:${await (await t.start(listen)).done()}`;
+  const answers = () =>
+    fetch(url).then(
+      () => true,
+      () => false,
+    );
+  expect(await answers()).toBe(true);
   await t.editor.newSession();
-  await expect.poll(() => isAlive(pid)).toBe(false);
+  await expect.poll(answers).toBe(false);
 });
 
 test("a workspace's restriction binds a running session at once, and removing it loosens nothing", async () => {

@@ -186,7 +186,7 @@ describe.skipIf(process.platform === "win32")("starting", () => {
     ["#!/no/such/node\n", /interpreter in the first line/],
   ])("a program whose first line is %j says what is missing", async (firstLine, message) => {
     const scratch = useScratch();
-    const command = scratch.write("../agent", firstLine);
+    const command = scratch.write("../program", firstLine);
     chmodSync(command, 0o755);
     const s = startSession({ scratch, agent: { command, env: { PATH: scratch.outside } } });
     expect([await s.session.prompt(hello), s.notices()]).toEqual(["failed", [expect.stringMatching(message)]]);

@@ -5,7 +5,7 @@ import { isAlive, script, useScratch } from "../support/scratch";
 function runArgs(scratch, fn, ...flags) {
   const settings = settingsFile(scratch, {
     agents: { mine: scratch.agent() },
-    profiles: { auto: { policy: "auto-approve" } },
+    profiles: { auto: { policy: "auto-approve" }, bare: { sandbox: "off" } },
   });
   return ["run", "--agent", "mine", "--settings", settings, ...flags, script(fn)];
 }
@@ -106,7 +106,10 @@ test.skipIf(process.platform === "win32")("Ctrl-C cancels the turn, ends the age
     agent.say(`${process.pid}\n`);
     return agent.cancelled();
   };
-  const { child, output, done } = startProgram(scratch, process.execPath, [CLI, ...runArgs(scratch, wait)]);
+  const { child, output, done } = startProgram(scratch, process.execPath, [
+    CLI,
+    ...runArgs(scratch, wait, "--profile", "bare"),
+  ]);
   await expect.poll(() => output.stdout).toMatch(/\d+\n/);
   child.kill("SIGINT");
   expect((await done).code).toBe(130);

@@ -1,11 +1,18 @@
 import { spawn } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startRegistry } from "../support/local-registry";
 import { find } from "../support/provision.mjs";
 import { asUser, hasSandbox, RESUMES, sandboxed, useRepository } from "../support/sandbox";
 import { useScratch } from "../support/scratch";
+
+// sshd switches users, which takes the real root, and its fixed port takes the tests' own network.
+const canServeSsh =
+  find("/usr/sbin/sshd") &&
+  process.env.GATEHOUSE_OFFLINE &&
+  readFileSync("/proc/self/uid_map", "utf8").includes("4294967295");
 
 const ok = (output = "") => ({ status: 0, output: expect.stringContaining(output) });
 
@@ -115,7 +122,7 @@ describe.runIf(hasSandbox)(
       },
     );
 
-    test.runIf(find("ssh-agent"))("a commit that is signed through the ssh agent, whose key stays hidden", async () => {
+    async function withSshAgent() {
       const scratch = useRepository();
       const env = { SSH_AUTH_SOCK: scratch.path("../outside/ssh.sock") };
       const agent = spawn("ssh-agent", ["-D", "-a", env.SSH_AUTH_SOCK]);
@@ -126,6 +133,37 @@ describe.runIf(hasSandbox)(
         "mkdir ~/.ssh; ssh-keygen -qt ed25519 -N '' -f ~/.ssh/key; ssh-add -q ~/.ssh/key; git config gpg.format ssh; git config user.signingkey ~/.ssh/key.pub",
         env,
       );
+      return { scratch, env };
+    }
+
+    test.runIf(find("ssh-agent") && canServeSsh)("a push over ssh", async () => {
+      const { scratch, env } = await withSshAgent();
+      const server = scratch.write(
+        "../outside/sshd_config",
+        `HostKey ${scratch.outside}/host\nAuthorizedKeysFile ${scratch.home}/.ssh/key.pub\nStrictModes no\nListenAddress 127.0.0.1:2222\nPidFile none\n`,
+      );
+      asUser(scratch, "ssh-keygen -qt ed25519 -N '' -f ../outside/host; git init -q --bare ../outside/remote.git");
+      // sshd wants a folder in /run, so it gets a /run of its own.
+      const sshd = spawn("unshare", [
+        "-m",
+        "sh",
+        "-c",
+        `mount -t tmpfs none /run && mkdir -m 755 /run/sshd && exec /usr/sbin/sshd -De -f ${server}`,
+      ]);
+      onTestFinished(() => void sshd.kill());
+      await once(sshd.stderr, "data");
+      const ssh =
+        "ssh -F none -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o IdentityFile=none";
+      const line = `GIT_SSH_COMMAND='${ssh}' git push ssh://127.0.0.1:2222${scratch.outside}/remote.git main`;
+      expect(await failsUntilOffered(scratch, line, env)).toMatchObject({
+        failed: true,
+        grant: { key: "keyAgents", value: "ssh" },
+        after: ok("main -> main"),
+      });
+    });
+
+    test.runIf(find("ssh-agent"))("a commit that is signed through the ssh agent, whose key stays hidden", async () => {
+      const { scratch, env } = await withSshAgent();
       const result = await failsUntilOffered(scratch, "git commit -S --allow-empty -m signed", env);
       expect(result).toMatchObject({ failed: true, grant: { key: "keyAgents", value: "ssh" }, after: ok("signed") });
       expect(await result.s.passing(["cat ~/.ssh/key"])).toEqual([]);

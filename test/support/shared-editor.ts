@@ -3,7 +3,7 @@ import { createScratch, script } from "./scratch";
 import { screenshot, startEditor } from "./workbench";
 
 /** One VS Code for a whole test file, with the scripted agent as its default. Each test starts in a new session. */
-export function shareEditor(files = {}, settings = {}) {
+export function shareEditor(files = {}, settings = {}, config = {}) {
   const scratch = createScratch(files);
   const shared: any = {
     scratch,
@@ -21,7 +21,7 @@ export function shareEditor(files = {}, settings = {}) {
     },
   };
   beforeAll(async () => {
-    const agents = { "gatehouse.agents": { scripted: scratch.agent() }, "gatehouse.defaultAgent": "scripted" };
+    const agents = { "gatehouse.agents": { scripted: scratch.agent(config) }, "gatehouse.defaultAgent": "scripted" };
     shared.editor = await startEditor(scratch, { settings: { ...agents, "files.autoSave": "off", ...settings } });
     await shared.editor.open();
   });
