@@ -1,1 +1,30 @@
-export default {};
+import { startModel } from "../model";
+
+const SETTINGS = "../home/.qwen/settings.json";
+const LOOSE = { $version: 4, permissions: { allow: ["Edit", "Bash"] } };
+const BASE = { $version: 4, privacy: { usageStatisticsEnabled: false } };
+
+export default {
+  // Qwen's requests are over 64 KB, and the mock's own journal drops the body of those.
+  async startModel(steps) {
+    const model = await startModel(steps);
+    const requests: unknown[] = [];
+    const predicate = (request) => {
+      requests.push(request);
+      return false;
+    };
+    model.prependFixture({ match: { predicate }, response: { content: "" } });
+    return { url: model.url, stop: () => model.stop(), getRequests: () => requests };
+  },
+  setUp(scratch, url) {
+    scratch.write(SETTINGS, JSON.stringify(BASE));
+    return { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "m" };
+  },
+  write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+  read: (file_path) => ({ name: "read_file", input: { file_path } }),
+  shell: (command, more = {}) => ({ name: "run_shell_command", input: { command, is_background: false, ...more } }),
+  configure: (scratch, settings) => scratch.write(SETTINGS, JSON.stringify({ ...BASE, ...settings })),
+  loosenProject: (scratch) => scratch.write(".qwen/settings.json", JSON.stringify(LOOSE)),
+  loosenUser: (scratch) => scratch.write(SETTINGS, JSON.stringify({ ...BASE, ...LOOSE })),
+  instructions: "QWEN.md",
+};
