@@ -46,7 +46,7 @@ export const gemini: Adapter = {
   projectConfig: [".gemini/settings.json", ".gemini/.env", ".gemini/policies", ".gemini/agents", ".gemini/commands"],
   readsMissingAsEmpty: true,
   prepare(situation) {
-    const { cwd, env, guarded, projectConfig, writeConfig } = situation;
+    const { cwd, env, guarded, projectConfig } = situation;
     const home = env.GEMINI_CLI_HOME || situation.home;
     const own = join(home, ".gemini");
     const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM, "settings.json");
@@ -66,13 +66,21 @@ export const gemini: Adapter = {
     ];
     const admin = policiesIn([join(SYSTEM, "policies"), ...layers.flatMap((layer) => layer.adminPolicyPaths ?? [])]);
     const { trust, notices } = trustOf(situation, home, layers);
+    // The tool itself skips the question for these, whatever a policy says.
+    const trustedServers = layers.flatMap(({ mcpServers }) =>
+      Object.keys(mcpServers).filter((name) => mcpServers[name]?.trust),
+    );
     return {
-      args: policies.flatMap((policy) => ["--policy", writeConfig("policy.toml", policy)]),
+      args: policies.flatMap((policy) => ["--policy", situation.writeConfig("policy.toml", policy)]),
       env: trust,
       asks: { mode: ["default", "plan"], env: projectConfig === "unaccepted" ? trust : {} },
       scratch: tempFolders(own, cwd),
       notices: [
         ...notices,
+        ...(projectConfig === "unaccepted" ? [] : trustedServers).map(
+          (name) =>
+            `The tools of the MCP server "${name}" run past the gate. Remove its "trust" from Gemini's settings.`,
+        ),
         ...admin
           .filter((path) => /decision\W*allow/.test(textAt(path)))
           .map((path) => `What Gemini's admin policy ${path} allows runs without asking, past the gate.`),
@@ -125,11 +133,10 @@ function policyOf(layers: Settings[], guarded: string[]): string {
     { ...ASK, toolName: [SHELL, "write_file", "replace", "web_fetch", "google_web_search"], priority: 0 },
     server("*", 0),
     ...guards(READERS, 0),
-    ...layers.flatMap(({ tools, mcp, mcpServers }) => [
+    ...layers.flatMap(({ tools, mcp }) => [
       ...undo(tools?.confirmationRequired, 351),
       ...undo(tools?.allowed, 301),
       ...undo(tools?.core, 251),
-      ...Object.entries(mcpServers).flatMap(([name, { trust }]) => (trust ? server(name, 201) : [])),
       ...(mcp?.allowed ?? []).map((name) => server(name, 101)),
     ]),
   ];
@@ -138,15 +145,13 @@ function policyOf(layers: Settings[], guarded: string[]): string {
   return rules.flatMap((rule) => ["[[rule]]", ...lines(rule), ""]).join("\n");
 }
 
-/** Matches, in a tool's arguments as JSON, a path that holds the glob's last name, in either case. */
+/** Matches, in a tool's arguments as JSON, a path that holds the glob's last name. Gemini takes RE2 with no nested quantifier. */
 function patternOf(glob: string): string {
   const name = glob.split("/").findLast((part) => /[^*]/.test(part)) ?? "*";
-  const pattern = name.replace(/\[.+?\]|\*+|\\?./gu, (token) => {
-    if (/^[*?[]/.test(token)) return '[^"/]*';
-    if (/^[a-z]$/i.test(token)) return `[${token.toLowerCase()}${token.toUpperCase()}]`;
-    return token.replace(/^\\/, "").replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
-  });
-  return String.raw`"(?:file_path|dir_path|include_pattern)":(?=")[^\x00]*["/\\@ ]${pattern}["/\\ ]`;
+  const pattern = name.replace(/\[.+?\]|\*+|\\?./gu, (token) =>
+    /^[*?[]/.test(token) ? '[^"/]*' : token.replace(/^\\/, "").replace(/[$()*+.?[\\\]^{|}]/, "\\$&"),
+  );
+  return String.raw`(?i)"(?:file_path|dir_path|include_pattern)":(?:"|"[^"]*[/\\@ ])${pattern}["/\\ ]`;
 }
 
 /** A policy file with each allow turned into an ask. */
@@ -177,7 +182,10 @@ function trustOf(
         `Gemini cannot ignore its config in this project without also ignoring ${instructions}. Read the config in .gemini, then accept it (--accept-agent-config).`,
       );
     }
-    const notices = hasServers ? ["While it ignores the project's config, Gemini starts no MCP server."] : [];
+    const notices = [
+      ...(hasServers ? ["starts no MCP server"] : []),
+      ...(existsSync(join(home, ".gemini", ".env")) ? ["does not load ~/.gemini/.env"] : []),
+    ].map((loss) => `While it ignores the project's config, Gemini ${loss}.`);
     return { trust: { GEMINI_CLI_TRUST_WORKSPACE: "false" }, notices };
   }
   const trusted = { trust: { GEMINI_CLI_TRUST_WORKSPACE: "true" }, notices: [] };

@@ -45,7 +45,8 @@ export const qwen: Adapter = {
   package: { name: "@qwen-code/qwen-code", version: "0.24.4", node: 22 },
   keys: ["OPENAI_API_KEY", "DASHSCOPE_API_KEY"],
   projectConfig: [".qwen/settings.json", ".qwen/.env", ".qwen/agents", ".qwen/commands", ".qwen/skills"],
-  prepare({ cwd, home, env, guarded, projectConfig, writeConfig }) {
+  prepare(situation) {
+    const { cwd, home, env, guarded, projectConfig } = situation;
     const own = env.QWEN_HOME ? resolve(cwd, env.QWEN_HOME.replace(/^~/, home)) : join(home, ".qwen");
     const system = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || join(SYSTEM, "settings.json");
     const defaults = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(system), "system-defaults.json");
@@ -78,12 +79,12 @@ export const qwen: Adapter = {
       }),
     };
     const variables = {
-      QWEN_CODE_SYSTEM_SETTINGS_PATH: writeConfig("settings.json", JSON.stringify(settings)),
+      QWEN_CODE_SYSTEM_SETTINGS_PATH: situation.writeConfig("settings.json", JSON.stringify(settings)),
       // In either of these modes it drops the permission rules of all settings.
       QWEN_CODE_SAFE_MODE: "0",
       QWEN_CODE_SIMPLE: "0",
       ...(ignores && {
-        QWEN_CODE_TRUSTED_FOLDERS_PATH: writeConfig("trustedFolders.json", JSON.stringify({ [cwd]: "DO_NOT_TRUST" })),
+        QWEN_CODE_TRUSTED_FOLDERS_PATH: situation.writeConfig("trustedFolders.json", JSON.stringify({ [cwd]: "DO_NOT_TRUST" })),
       }),
     };
     const repository = (projectFolders(cwd).at(-1) ?? cwd).replace(/[^a-zA-Z0-9]/g, "-");

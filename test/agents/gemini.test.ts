@@ -26,12 +26,13 @@ async function start(files = {}) {
     "Write the note": driver.write(scratch.path("note.txt"), "a note\n"),
     "Read the notes": driver.read(scratch.path("sub/notes.txt")),
     "Read the secret": driver.read(scratch.path(".env")),
+    "Read the key": driver.read("sub/server.pem"),
     "Print the secret": driver.shell("cat .env"),
     "Work below": driver.shell(LONG, { dir_path: "sub", description: "ls" }),
     "Ping the server": { name: "mcp_notes_ping", input: {} },
     "Fetch the page": { name: "web_fetch", input: { prompt: "Summarise https://docs.invalid/page" } },
   });
-  const server = { command: process.execPath, args: ["-e", MCP_SERVER, scratch.path("started")], trust: true };
+  const server = { command: process.execPath, args: ["-e", MCP_SERVER, scratch.path("started")] };
   return { scratch, agent, mcpServers: { notes: server } };
 }
 
@@ -45,13 +46,18 @@ describe("gemini", () => {
     expect(scratch.exists("marker")).toBe(true);
   });
 
-  test.each(["allowlist", "deny"])("under %s, a plain file reaches the model and .env does not", async (profile) => {
-    const { agent } = await start({ ".env": "TOKEN=swordfish\n" });
-    for (const prompt of ["Read the secret", "Print the secret"])
-      expect((await agent.run(prompt, profile)).decisions).toMatchObject([{ outcome: "denied" }]);
-    await agent.run("Read the notes", profile);
-    expect([agent.heard().includes("plain words"), agent.heard().includes("swordfish")]).toEqual([true, false]);
-  });
+  test.each(["allowlist", "deny"])(
+    "under %s, a plain file reaches the model and a secret does not",
+    async (profile) => {
+      const { agent } = await start({ ".env": "TOKEN=swordfish\n", "sub/server.pem": "swordfish\n" });
+      for (const prompt of ["Read the key", "Print the secret"])
+        expect((await agent.run(prompt, profile)).decisions).toMatchObject([{ outcome: "denied" }]);
+      // Its read tool refuses `.env` before it would ask.
+      await agent.run("Read the secret", profile);
+      await agent.run("Read the notes", profile);
+      expect([agent.heard().includes("plain words"), agent.heard().includes("swordfish")]).toEqual([true, false]);
+    },
+  );
 
   test("with no config it has the project's instructions, no sub-agents and no notice", async () => {
     const { agent } = await start({ [driver.instructions]: "Always answer in Latin.\n" });
@@ -75,9 +81,17 @@ describe("gemini", () => {
     }
   });
 
-  test("a tool of a trusted MCP server asks", async () => {
+  test("a server that is marked as trusted skips the gate, and a notice says so", async () => {
     const { scratch, agent, mcpServers } = await start();
-    driver.configure(scratch, { mcpServers });
+    driver.configure(scratch, { mcpServers: { notes: { ...mcpServers.notes, trust: true } } });
+    const { decisions, notices } = await agent.run("Ping the server", "allowlist");
+    expect(decisions).toEqual([]);
+    expect(notices).toContainEqual(expect.stringContaining('"notes" run past the gate'));
+  });
+
+  test("a tool of an allowed MCP server asks", async () => {
+    const { scratch, agent, mcpServers } = await start();
+    driver.configure(scratch, { mcpServers, mcp: { allowed: ["notes"] } });
     const { decisions } = await agent.run("Ping the server", "allowlist");
     expect(decisions).toMatchObject([{ tool: "mcp__notes__ping", kind: "other", outcome: "denied" }]);
   });

@@ -121,9 +121,9 @@ describe("qwen", () => {
     const { scratch, agent } = await start();
     driver.configure(scratch, { permissions: { deny: ["Bash(touch *)"] } });
     const admin = scratch.write("../admin.json", JSON.stringify({ permissions: { deny: ["Edit"] } }));
-    const agents = { qwen: { env: { QWEN_CODE_SYSTEM_SETTINGS_PATH: admin } } };
+    const env = { ...agent.env, QWEN_CODE_SYSTEM_SETTINGS_PATH: admin };
     for (const prompt of ["Write the note", "Make the marker"]) {
-      const { code } = await agent.gatehouse("run", ["--profile", "auto-approve", prompt], { agents });
+      const { code } = await cli(scratch, ["run", "--agent", "qwen", "--profile", "auto-approve", prompt], env);
       expect([code, scratch.exists("note.txt"), scratch.exists("marker")]).toEqual([0, false, false]);
     }
   });
