@@ -20,6 +20,8 @@ export interface Adapter {
   readsMissingAsEmpty?: boolean;
   /** Tools that start sub-agents whose actions skip the gate. A restrictive profile denies them. */
   subagentTools?: string[];
+  /** Variables that it sends with every lent command, and that change nothing of what runs. */
+  harmlessVariables?: string[];
   /** Makes it ask. Throws a Refusal where that cannot be done. */
   prepare(situation: Situation): Preparation;
   /** Finds the facts where this agent keeps them. */
@@ -43,6 +45,8 @@ export interface Preparation {
   /** When it asks. A variable of `env` that is named here cannot be undone by the user's settings. */
   asks: NonNullable<AgentSettings["asks"]>;
   env?: Record<string, string>;
+  /** The variables of `env` into which it has merged the user's own value. */
+  merges?: string[];
   /** Added after the arguments, also after ones that the user has set. */
   args?: string[];
   /** The `_meta` of `session/new`. */
@@ -53,4 +57,6 @@ export interface Preparation {
   needs?: Needs;
   /** What the user must be told: what still bypasses the gate, and what is lost. */
   notices?: string[];
+  /** The same, for what the sandbox puts right. */
+  unsandboxedNotices?: string[];
 }

@@ -25,6 +25,7 @@ export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   scratch: string[];
   needs: Needs;
   notices: string[];
+  unsandboxedNotices: string[];
   /** The project config that it is started with. */
   accepted?: ProjectConfig;
   /** The project has config for it that is not accepted. */
@@ -107,12 +108,20 @@ export function resolveAgent(
     writeConfig: (file, content) =>
       writeStateFile(join(state, "config", name, hash(content).slice(0, 16), file), content),
   });
+  const merged = (prepared?.merges ?? [])
+    .filter((variable) => given.env?.[variable] !== null)
+    .map((variable) => [variable, prepared?.env?.[variable]]);
   const baseArgs = given.args ?? adapter?.args ?? [];
 
   return {
     name,
     label,
-    launch: { command, args: [...baseArgs, ...(prepared?.args ?? [])], cwd, env: compose(prepared?.env) },
+    launch: {
+      command,
+      args: [...baseArgs, ...(prepared?.args ?? [])],
+      cwd,
+      env: { ...compose(prepared?.env), ...Object.fromEntries(merged) },
+    },
     baseArgs,
     mode: given.mode,
     asks: given.asks ?? prepared?.asks,
@@ -123,6 +132,7 @@ export function resolveAgent(
       state: [...(prepared?.needs?.state ?? []), ...(given.state ?? []).flatMap((path) => realFolder(path) ?? [])],
     },
     notices: prepared?.notices ?? [],
+    unsandboxedNotices: prepared?.unsandboxedNotices ?? [],
     ignored: config !== undefined && !accepted,
     accepted,
     fingerprint: fingerprintOf(command, given, accepted, adapter),

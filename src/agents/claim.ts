@@ -32,7 +32,7 @@ export interface ToolCall extends Claim {
 }
 
 /** What the gate needs from a tool call. The paths are not yet resolved. */
-export interface Facts extends Pick<Action, "tool" | "kind" | "title" | "command" | "url"> {
+export interface Facts extends Pick<Action, "tool" | "kind" | "alsoKinds" | "title" | "command" | "url"> {
   /** For an agent that sends its changes in a form of its own. */
   diffs?: Diff[];
   cwd?: string;

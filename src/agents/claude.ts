@@ -1,13 +1,14 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { braceExpand } from "minimatch";
 import * as z from "zod";
-import { globOf, relativePath } from "../policy/glob";
+
 import { relativeTo } from "../policy/scope";
 import { realPath } from "../workspace/real-path";
 import type { Adapter, Situation } from "./adapter";
 import { factsOf } from "./claim";
-import { projectFolders } from "./project";
+import { cloudCredentials } from "./cloud";
+import { isAmong, projectFolders, textAt } from "./project";
 
 // An ask rule beats every allow rule, and Claude's own list of harmless commands.
 const ASK = `Write Edit NotebookEdit Bash PowerShell Monitor WebFetch WebSearch EnterWorktree ExitWorktree Artifact
@@ -63,6 +64,13 @@ export const claude: Adapter = {
       env: ENV,
       meta: { claudeCode: { options }, ...(accepted ? {} : { systemPrompt: { append: instructions(situation) } }) },
       scratch: [join(own, "projects", slug(folders.at(-1) ?? cwd), "memory"), join(own, "plans"), temp],
+      needs: {
+        state: [own, join(home, ".claude.json")],
+        settings: ["settings.json", "settings.local.json", "hooks", "agents", "commands", "skills"].map((name) =>
+          join(own, name),
+        ),
+        credentials: cloudCredentials(situation, /^CLAUDE_CODE_USE_/, [join(own, "settings.json")]),
+      },
       notices: [...new Set(settingsFiles)].flatMap(bypassesIn),
     };
   },
@@ -101,9 +109,8 @@ function instructions({ cwd, guarded }: Situation): string {
     // A link or an import must not carry a secret to the model.
     const inside = real ? relativeTo(root, real) : undefined;
     if (!real || !inside || texts.has(real) || !isFile(real)) continue;
-    const path = relativePath(relativeTo(cwd, real) ?? inside, true);
-    if (guarded.some((glob) => globOf(glob).matches(path))) continue;
-    const text = readText(real);
+    if (isAmong(guarded, relativeTo(cwd, real) ?? inside)) continue;
+    const text = textAt(real);
     texts.set(real, text);
     for (const [, name = ""] of text.matchAll(/(?:^|\s)@(\S+)/g)) files.add(resolve(dirname(file), name));
   }
@@ -128,7 +135,7 @@ function bypassesIn(file: string): string[] {
 
 function readSettings(file: string): z.infer<typeof userSettings> {
   try {
-    return userSettings.parse(JSON.parse(readText(file)));
+    return userSettings.parse(JSON.parse(textAt(file)));
   } catch {
     return {};
   }
@@ -148,14 +155,6 @@ function isFile(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
-  }
-}
-
-function readText(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
   }
 }
 

@@ -1,15 +1,16 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import type { Kind } from "../policy/action";
-import { globOf, relativePath } from "../policy/glob";
+
 import { relativeTo } from "../policy/scope";
 import { parseWords } from "../policy/shell/parse";
 import { Refusal } from "../settings/refusal";
 import { realPath } from "../workspace/real-path";
 import type { Adapter, Situation } from "./adapter";
-import { type Fields, factsOf, type ToolCall, textOf } from "./claim";
-import { projectFolders } from "./project";
+import { type Facts, type Fields, factsOf, type ToolCall, textOf } from "./claim";
+import { cloudCredentials } from "./cloud";
+import { isAmong, namesIn, projectFolders, textAt } from "./project";
 
 // Codex's own limit. It also keeps the text within what one environment variable can hold.
 const MAX_INSTRUCTIONS = 32 * 1024;
@@ -29,7 +30,7 @@ export const codex: Adapter = {
     const own = env.CODEX_HOME ?? join(home, ".codex");
     const folders = projectFolders(cwd);
     const layers = [own, ...(projectConfig === "accepted" ? folders.map((folder) => join(folder, ".codex")) : [])];
-    const toml = layers.map((layer) => readText(join(layer, "config.toml"))).join("\n");
+    const toml = layers.map((layer) => textAt(join(layer, "config.toml"))).join("\n");
     const given = givenConfig(env.CODEX_CONFIG);
     const servers = [...toml.matchAll(/^\s*\[mcp_servers\."?([\w-]+)"?\]/gm)].map(([, name]) => name);
     const config: Fields = {
@@ -39,7 +40,7 @@ export const codex: Adapter = {
       agents: { ...tableOf(given.agents), enabled: false },
       ...Object.fromEntries(servers.map((name) => [`mcp_servers.${name}.default_tools_approval_mode`, "prompt"])),
     };
-    const notices = [...[...new Set(layers)].flatMap(bypassesIn), ...exposedSecrets(situation)];
+    const notices = [...new Set(layers)].flatMap(bypassesIn);
     // Distrust also drops AGENTS.md, so it is kept for a project that has config.
     if (projectConfig !== "absent") {
       const trust = { trust_level: projectConfig === "accepted" ? "trusted" : "untrusted" };
@@ -52,14 +53,26 @@ export const codex: Adapter = {
         notices.push("This project's AGENTS.md takes the place of your developer_instructions for Codex.");
     }
     const asking = { CODEX_CONFIG: JSON.stringify(config) };
-    return { asks: { mode: "read-only", env: asking }, env: { ...asking, INITIAL_AGENT_MODE: "read-only" }, notices };
+    return {
+      asks: { mode: "read-only", env: asking },
+      env: { ...asking, INITIAL_AGENT_MODE: "read-only" },
+      merges: ["CODEX_CONFIG"],
+      notices,
+      unsandboxedNotices: exposedSecrets(situation),
+      needs: {
+        state: [own],
+        settings: ["config.toml", "rules", "hooks.json"].map((name) => join(own, name)),
+        credentials: cloudCredentials(situation, /^CODEX_(?!CONFIG)/, [join(own, "config.toml")]),
+        keyring: /credentials_store\s*=\s*["'](keyring|auto)/.test(toml),
+      },
+    };
   },
   facts(call) {
     const facts = factsOf(call);
     const [server, tool] = [textOf(call.input?.server), textOf(call.input?.tool)];
     // An MCP tool comes as `execute`, with no command.
     if (server && tool) return { ...facts, tool: `mcp__${server}__${tool}`, kind: "other" };
-    if (facts.kind === "edit") return { ...facts, tool: "apply_patch", kind: kindOfPatch(call) };
+    if (facts.kind === "edit") return { ...facts, tool: "apply_patch", ...kindsOfPatch(call) };
     if (facts.command === undefined) return facts;
     // A command's locations are Codex's guess, unless it asks for access to them.
     const paths = call.input?.additionalPermissions ? facts.paths : [];
@@ -68,10 +81,12 @@ export const codex: Adapter = {
 };
 
 /** A patch is always reported as an edit. A deleted file has a diff to nothing, and a moved one only at its new path. */
-function kindOfPatch({ diffs = [], locations = [] }: ToolCall): Kind {
+function kindsOfPatch({ diffs = [], locations = [] }: ToolCall): Pick<Facts, "kind" | "alsoKinds"> {
   const edited = new Set(diffs.map(({ path }) => path));
-  if (diffs.some(({ oldText, newText }) => oldText && newText === "")) return "delete";
-  return edited.size > 0 && locations.some((path) => !edited.has(path)) ? "move" : "edit";
+  const moves = edited.size > 0 && locations.some((path) => !edited.has(path));
+  const kinds = diffs.map(({ oldText, newText }): Kind => (oldText && newText === "" ? "delete" : "edit"));
+  const [kind = "edit", ...alsoKinds] = new Set<Kind>([...(moves ? ["move" as const] : []), ...kinds.sort()]);
+  return { kind, alsoKinds };
 }
 
 /** Codex takes its own `bash -lc` off a command, but leaves the quotes on where they are of mixed kinds. */
@@ -87,7 +102,7 @@ function instructions({ cwd, guarded }: Situation): string {
     const real = file && realPath(file);
     // A link must not carry a secret to the model.
     const inside = real && relativeTo(folders[0] ?? cwd, real);
-    return inside && !isGuarded(inside, guarded) ? `The project's instructions in ${file}:\n\n${readText(real)}` : [];
+    return inside && !isAmong(guarded, inside) ? `The project's instructions in ${file}:\n\n${textAt(real)}` : [];
   });
   return texts.join("\n\n").slice(0, MAX_INSTRUCTIONS);
 }
@@ -98,7 +113,7 @@ function bypassesIn(folder: string): string[] {
     .filter((name) => name.endsWith(".rules"))
     .map((name) => join(folder, "rules", name));
   const having = (files: string[], pattern: RegExp): string[] =>
-    files.filter((file) => pattern.test(readText(file).replace(/^\s*#.*/gm, "")));
+    files.filter((file) => pattern.test(textAt(file).replace(/^\s*#.*/gm, "")));
   return [
     // A rule that names no decision allows.
     ...having(rules, /prefix_rule\s*\((?!(?:(?!prefix_rule)[^])*decision\s*=\s*["'](?:prompt|forbidden))/).map(
@@ -116,13 +131,9 @@ function bypassesIn(folder: string): string[] {
 /** Codex can be denied a file, but then a command that was approved cannot read it either, nor leave the sandbox. */
 function exposedSecrets({ cwd, guarded }: Situation): string[] {
   const names = namesIn(cwd).filter(
-    (name) => isGuarded(name, guarded) && !/\.(example|sample|template|dist)$/.test(name),
+    (name) => isAmong(guarded, name) && !/\.(example|sample|template|dist)$/.test(name),
   );
   return names.length > 0 ? [`Codex reads files without asking, protected ones too: ${names.join(", ")}.`] : [];
-}
-
-function isGuarded(path: string, guarded: string[]): boolean {
-  return guarded.some((glob) => globOf(glob).matches(relativePath(path, true)));
 }
 
 function givenConfig(text: string | undefined): Fields {
@@ -135,20 +146,4 @@ function givenConfig(text: string | undefined): Fields {
 
 function tableOf(value: unknown): Fields {
   return table.safeParse(value).data ?? {};
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-function readText(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
 }

@@ -1,10 +1,9 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import { Refusal } from "../settings/refusal";
 import type { Adapter } from "./adapter";
 import { type Diff, factsOf, textOf } from "./claim";
-import { projectFolders } from "./project";
+import { namesIn, projectFolders, textAt } from "./project";
 
 interface Config {
   allowedUrls?: string[];
@@ -43,6 +42,7 @@ export const copilot: Adapter = {
     }
     const own = env.COPILOT_HOME || join(home, ".copilot");
     const settings = ["settings.json", "config.json"].map((name) => join(own, name));
+    const hasToken = env.COPILOT_GITHUB_TOKEN ?? env.GH_TOKEN ?? env.GITHUB_TOKEN ?? env.COPILOT_PROVIDER_API_KEY;
     const project = projectConfig === "accepted" ? projectFolders(cwd).flatMap(projectHookFiles) : [];
     return {
       asks: { mode: [`${MODES}#agent`, `${MODES}#plan`], options: { allow_all: "off" }, env: ASKING },
@@ -52,6 +52,14 @@ export const copilot: Adapter = {
         .filter((glob) => !/[()]/.test(glob))
         .map((glob) => `--deny-tool=read(${glob.replace(/^~(?=\/)/, home).replace(/\/$/, "/**")})`),
       scratch: [join(own, "session-state")],
+      needs: {
+        state: [own, join(home, ".cache", "copilot")],
+        settings: ["permissions-config.json", "settings.json", "mcp-config.json", "hooks"].map((name) =>
+          join(own, name),
+        ),
+        // With no token given, it takes its login from the keyring or from the GitHub CLI.
+        ...(hasToken ? {} : { keyring: true, credentials: [join(home, ".config", "gh")] }),
+      },
       notices: [
         ...checkSavedApprovals(join(own, "permissions-config.json"), cwd),
         ...[...settings, ...filesIn(join(own, "hooks")), ...project].flatMap(noticesOf),
@@ -101,7 +109,7 @@ function checkSavedApprovals(file: string, cwd: string): string[] {
 /** A linked worktree shares the approvals of its main repository. */
 function approvalKeys(cwd: string): string[] {
   const root = projectFolders(cwd).at(-1) ?? cwd;
-  const main = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]/.exec(textIn(join(root, ".git")))?.[1];
+  const main = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]/.exec(textAt(join(root, ".git")))?.[1];
   return [...new Set([cwd, root, resolve(root, main ?? ".")])];
 }
 
@@ -119,14 +127,11 @@ function noticesOf(file: string): string[] {
 }
 
 function filesIn(folder: string): string[] {
-  const names = existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
-  return names.filter((name) => name.endsWith(".json")).map((name) => join(folder, name));
+  return namesIn(folder)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => join(folder, name));
 }
 
 function configOf(file: string): Config {
-  return (parse(textIn(file)) as Config | null | undefined) ?? {};
-}
-
-function textIn(file: string): string {
-  return existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : "";
+  return (parse(textAt(file)) as Config | null | undefined) ?? {};
 }

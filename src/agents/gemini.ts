@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { parse } from "jsonc-parser";
 import { braceExpand } from "minimatch";
@@ -6,7 +6,8 @@ import * as z from "zod";
 import { Refusal } from "../settings/refusal";
 import type { Adapter, Situation } from "./adapter";
 import { factsOf } from "./claim";
-import { instructionFiles } from "./project";
+import { cloudCredentials } from "./cloud";
+import { instructionFiles, textAt } from "./project";
 
 type PolicyRule = Record<string, string | number | string[] | undefined>;
 
@@ -75,6 +76,16 @@ export const gemini: Adapter = {
       env: trust,
       asks: { mode: ["default", "plan"], env: projectConfig === "unaccepted" ? trust : {} },
       scratch: tempFolders(own, cwd),
+      needs: {
+        state: [own],
+        settings: ["settings.json", "policies", "trustedFolders.json", "extensions", ".env"].map((name) =>
+          join(own, name),
+        ),
+        credentials: cloudCredentials(situation, /^GOOGLE_GENAI_USE_/, [join(own, "settings.json")]),
+        keyring: !env.GEMINI_API_KEY,
+        // Its own sandbox is a container, which ours puts out of reach.
+        env: { GEMINI_SANDBOX: "false" },
+      },
       notices: [
         ...notices,
         ...(projectConfig === "unaccepted" ? [] : trustedServers).map(
@@ -232,8 +243,4 @@ function readJson(path: string): Record<string, unknown> {
     .looseObject({})
     .catch({})
     .parse(parse(textAt(path)));
-}
-
-function textAt(path: string): string {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8") : "";
 }

@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Kind } from "../policy/action";
 import { Refusal } from "../settings/refusal";
+import type { Needs } from "../workspace/sandbox/confinement";
 import type { Adapter, Situation } from "./adapter";
 import { type Diff, type Fields, factsOf, textOf } from "./claim";
+import { cloudCredentials } from "./cloud";
+import { namesIn, textAt } from "./project";
 
 const PLUGINS = ".agents/plugins";
 const SUBAGENT_TOOLS = ["delegate", "orchestrator__start_agent", "orchestrator__send_message", "execute_typescript"];
@@ -29,6 +31,7 @@ export const goose: Adapter = {
   keys: ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_API_KEY", "OPENROUTER_API_KEY"],
   projectConfig: [PLUGINS],
   subagentTools: SUBAGENT_TOOLS,
+  harmlessVariables: ["AGENT_SESSION_ID"],
   prepare(situation) {
     const ignoring = situation.projectConfig === "unaccepted" ? withoutProjectPlugins(situation) : {};
     return {
@@ -36,6 +39,7 @@ export const goose: Adapter = {
       asks: { mode: ["approve", "chat"], env: ignoring },
       env: { GOOSE_MODE: "approve", ...ignoring },
       notices: checkSavedAllows(situation),
+      needs: needsOf(situation),
     };
   },
   facts(call) {
@@ -54,6 +58,21 @@ export const goose: Adapter = {
     };
   },
 };
+
+function needsOf(situation: Situation): Needs {
+  const { home, env } = situation;
+  const config = configFolder(situation);
+  const data = [
+    env.XDG_DATA_HOME || join(home, ".local", "share"),
+    env.XDG_STATE_HOME || join(home, ".local", "state"),
+  ];
+  return {
+    state: env.GOOSE_PATH_ROOT ? [env.GOOSE_PATH_ROOT] : [config, ...data.map((folder) => join(folder, "goose"))],
+    settings: ["config.yaml", "permission.yaml"].map((name) => join(config, name)),
+    credentials: cloudCredentials(situation, /^GOOSE_PROVIDER$/, [join(config, "config.yaml")]),
+    keyring: !env.GOOSE_DISABLE_KEYRING,
+  };
+}
 
 function diffOf({ path, before, after, content }: Fields): Diff {
   const oldText = textOf(before) ?? null;
@@ -75,13 +94,13 @@ function withoutProjectPlugins({ cwd, home, env }: Situation): Record<string, st
 }
 
 function entriesOf(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  return namesIn(folder).map((name) => join(folder, name));
 }
 
 /** Nothing overrides permission.yaml, short of moving the folder that also holds the user's provider and keys. */
 function checkSavedAllows(situation: Situation): string[] {
   const file = join(configFolder(situation), "permission.yaml");
-  const tools = existsSync(file) ? alwaysAllowed(readFileSync(file, "utf8")) : [];
+  const tools = alwaysAllowed(textAt(file));
   const grave = tools.filter((tool) => ["shell", "write", "edit", ...SUBAGENT_TOOLS].includes(tool));
   if (grave.length > 0) {
     throw new Refusal(

@@ -5,6 +5,7 @@ import { parse } from "jsonc-parser";
 import { Refusal } from "../settings/refusal";
 import type { Adapter, Situation } from "./adapter";
 import { factsOf } from "./claim";
+import { cloudCredentials } from "./cloud";
 import { instructionFiles, projectFolders } from "./project";
 
 type Permission = Record<string, string | Record<string, string>>;
@@ -66,6 +67,14 @@ export const opencode: Adapter = {
       // It serves its sessions on a local port, where any program could otherwise answer its questions.
       env: { ...merged, ...required, OPENCODE_SERVER_PASSWORD: randomUUID() },
       scratch: [join(data, "plans"), join(data, "tool-output")],
+      merges: ["OPENCODE_CONFIG_CONTENT"],
+      needs: {
+        state: [data, configFolder(home, env), join(env.XDG_STATE_HOME || join(home, ".local", "state"), "opencode")],
+        settings: ["config.json", ...FILES, "agent", "agents", "plugin", "plugins", "tool", "tools"].map((name) =>
+          join(configFolder(home, env), name),
+        ),
+        credentials: cloudCredentials(situation, /^OPENCODE_CONFIG_CONTENT$/, files),
+      },
       notices: written
         .filter(({ header }) => /\b(deny|false)\b/.test(header))
         .map(({ file }) => `OpenCode asks about what ${file} denies, since that file's permissions are overridden.`),

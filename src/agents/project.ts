@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { globOf, relativePath } from "../policy/glob";
 import { Refusal } from "../settings/refusal";
+import { entriesOf, isFolder } from "../workspace/folders";
 import { realPath } from "../workspace/real-path";
 
 const MAX_FILES = 5000;
@@ -53,6 +55,19 @@ export function findProjectConfig(cwd: string, names: readonly string[] = []): P
     }
   }
   return files.length > 0 ? { files, digest: hash.digest("hex") } : undefined;
+}
+
+/** The text of an agent's settings or instructions. Empty where there is no such file. */
+export function textAt(path: string): string {
+  return isFolder(path) === false && statSync(path).isFile() ? new TextDecoder().decode(readFileSync(path)) : "";
+}
+
+export function namesIn(folder: string): string[] {
+  return entriesOf(folder).map(({ name }) => name);
+}
+
+export function isAmong(globs: string[], path: string): boolean {
+  return globs.some((glob) => globOf(glob).matches(relativePath(path, true)));
 }
 
 function upToRepository(folder: string): string[] | undefined {

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { type ParseError, parse } from "jsonc-parser";
 import * as z from "zod";
 import { Refusal } from "../settings/refusal";
 import type { Adapter } from "./adapter";
 import { factsOf, textOf } from "./claim";
-import { instructionFiles, projectFolders } from "./project";
+import { instructionFiles, projectFolders, textAt } from "./project";
 
 // An ask rule beats every allow rule, and a deny rule beats both. Each list is joined with those of the other settings.
 const ASK = [
@@ -84,7 +84,10 @@ export const qwen: Adapter = {
       QWEN_CODE_SAFE_MODE: "0",
       QWEN_CODE_SIMPLE: "0",
       ...(ignores && {
-        QWEN_CODE_TRUSTED_FOLDERS_PATH: situation.writeConfig("trustedFolders.json", JSON.stringify({ [cwd]: "DO_NOT_TRUST" })),
+        QWEN_CODE_TRUSTED_FOLDERS_PATH: situation.writeConfig(
+          "trustedFolders.json",
+          JSON.stringify({ [cwd]: "DO_NOT_TRUST" }),
+        ),
       }),
     };
     const repository = (projectFolders(cwd).at(-1) ?? cwd).replace(/[^a-zA-Z0-9]/g, "-");
@@ -93,6 +96,13 @@ export const qwen: Adapter = {
       env: { ...variables, QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaults },
       asks: { mode: ["default", "plan"], env: variables },
       scratch: ["plans", "tmp", "memories", join("projects", repository, "memory")].map((name) => join(own, name)),
+      merges: ["QWEN_CODE_SYSTEM_SETTINGS_PATH"],
+      needs: {
+        state: [own],
+        settings: ["settings.json", "trustedFolders.json", "extensions", ".env"].map((name) => join(own, name)),
+        // Its own sandbox is a container, which ours puts out of reach.
+        env: { QWEN_SANDBOX: "false" },
+      },
       notices: [
         ...layers
           .filter(({ settings }) => [settings.hooks?.PermissionRequest ?? []].flat().length > 0)
@@ -125,7 +135,7 @@ function readSettings(path: string): Settings {
   // Without a version, Qwen rewrites the file that it is given.
   if (!existsSync(path)) return { $version: 4 };
   const errors: ParseError[] = [];
-  const { data } = settingsSchema.safeParse(parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""), errors));
+  const { data } = settingsSchema.safeParse(parse(textAt(path), errors));
   if (data && errors.length === 0) return data;
   throw new Refusal(`${path} does not hold valid settings for Qwen. Correct it, then start again.`);
 }

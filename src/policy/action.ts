@@ -34,6 +34,8 @@ export interface Action {
   source: Source;
   tool?: string;
   kind: Kind;
+  /** For one request that does several things, such as a patch that edits and deletes. It is judged as each. */
+  alsoKinds?: Kind[];
   /** The agent's own words. Shown, never judged. */
   title?: string;
   command?: string;

@@ -8,7 +8,8 @@ export type Protect = Record<string, boolean | "changes" | null>;
 const CHANGES: readonly Kind[] = ["edit", "delete", "move"];
 
 const RUNS_CODE = `.git/ .vscode/ *.code-workspace .devcontainer/ .devcontainer.json .github/hooks/ .github/workflows/
-  .github/copilot/ .husky/ .envrc .mcp.json .claude/ .codex/ .gemini/ .goose/ .opencode/ opencode.json opencode.jsonc .qwen/`;
+  .github/copilot/ .github/extensions/ .github/mcp.json .github/lsp.json .agents/plugins/
+  .husky/ .envrc .mcp.json .claude/ .codex/ .gemini/ .goose/ .opencode/ opencode.json opencode.jsonc .qwen/`;
 const SECRETS = ".env .env.* id_rsa id_dsa id_ecdsa id_ed25519 *.pem *.key *.p12 *.pfx";
 const EXAMPLES = "**/.env*.{example,sample,template,dist}";
 

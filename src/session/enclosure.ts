@@ -77,6 +77,7 @@ export class Enclosure {
     const { confinement, why, context } = this.wanted;
     if (!confinement && context.profile.sandbox !== "off")
       this.tell(`Not sandboxed: the agent can write wherever you can. ${why}`);
+    for (const notice of confinement ? [] : this.agent.unsandboxedNotices) this.tell(notice);
     if (!confinement) return;
     const { secrets, cutShort } = confinement;
     if (this.sandbox?.busIsOpen)

@@ -30,6 +30,7 @@ export class LentTerminals {
     private readonly gate: Gate,
     private readonly transcript: Transcript,
     private readonly enclosure: Enclosure,
+    private readonly harmlessVariables: string[] = [],
   ) {}
 
   async create(turn: Turn | undefined, request: TerminalRequest, withdrawn: AbortSignal): Promise<string> {
@@ -42,7 +43,7 @@ export class LentTerminals {
       kind: "execute",
       command: shell ? command : joinWords([command, ...args]),
       foreignShell: foreign,
-      env,
+      env: Object.fromEntries(Object.entries(env).filter(([name]) => !this.harmlessVariables.includes(name))),
       cwd: cwd ?? undefined,
       paths: [],
     };

@@ -38,13 +38,13 @@ export function actionOf(
   context: Context,
 ): Action {
   const { source, facts, options = [] } = request;
-  const { tool, kind, title, command, url, foreignShell = process.platform === "win32" } = facts;
+  const { tool, kind, alsoKinds, title, command, url, foreignShell = process.platform === "win32" } = facts;
   const folders = facts.cwd === undefined ? [] : locate([facts.cwd], sessionCwd, "read", context.scope);
   const cwd = folders[0]?.realPath ?? sessionCwd;
   // A working folder of the agent's choice is a place that the action reaches.
   const elsewhere = folders.filter(({ realPath }) => realPath !== sessionCwd);
   const locations = [...locate(facts.paths, cwd, kind, context.scope), ...elsewhere];
-  const action: Action = { source, tool, kind, title, command, cwd, url, locations, options };
+  const action: Action = { source, tool, kind, alsoKinds, title, command, cwd, url, locations, options };
   if (kind === "delete" || kind === "move")
     action.reaches = locations.flatMap((folder) => guardedIn(folder, kind, context));
   if (command === undefined) return action;

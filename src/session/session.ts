@@ -63,7 +63,7 @@ export class Session {
     this.transcript = new Transcript((entry, appended) => host.onEntry(entry, appended));
     this.gate = new Gate(agent, context, host, this.transcript);
     this.enclosure = new Enclosure(agent, context, this.transcript);
-    this.terminals = new LentTerminals(this.gate, this.transcript, this.enclosure);
+    this.terminals = new LentTerminals(this.gate, this.transcript, this.enclosure, agent.adapter?.harmlessVariables);
     this.calls = new ToolCalls(agent, this.transcript, this.terminals);
     this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter);
     this.link = new Link(plan, host, this.listener(), () => this.profile, this.enclosure);

@@ -77,3 +77,17 @@ test("an edit is shown as a change", () => {
     diffs: [{ path: "a", oldText: "x", newText: "" }],
   });
 });
+
+test("an approved command runs in the lent terminal, unasked a second time", async () => {
+  const scratch = useScratch();
+  const agent = await realAgent("goose", scratch, { "Make it": DRIVERS.goose.shell("touch made") }, "required");
+  const { decisions } = await agent.run("Make it", {
+    policy: "allowlist",
+    rules: [{ decision: "allow", command: "touch" }],
+    terminal: { enabled: true },
+  });
+  expect([decisions.map(({ reason }) => reason), scratch.exists("made")]).toEqual([
+    ["allowed-by-rule", "covered-by-approval"],
+    true,
+  ]);
+});

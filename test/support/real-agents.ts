@@ -18,6 +18,7 @@ import { agentBin, codeServer } from "./provision.mjs";
  * - `loosenProject(scratch)` and `loosenUser(scratch)` write config that would stop it asking about edits and commands.
  * - `instructions` is the file from which it takes a project's instructions.
  * - `cannotIgnoreProject` is true if it is refused in a project whose config is not accepted.
+ * - `cannotOverrideUser` is true if it is refused where the user's config would stop it asking.
  * - `startModel` replaces the usual scripted model, where that cannot speak to it.
  */
 export const DRIVERS: Record<string, any> = { claude, codex, gemini, opencode, qwen, copilot, goose };
@@ -29,7 +30,7 @@ export async function setUpAgent(name, scratch, model) {
 }
 
 /** A real agent with a model that answers each phrase of `steps` with its tool call. */
-export async function realAgent(name, scratch, steps) {
+export async function realAgent(name, scratch, steps, sandbox = "off") {
   const model = await (DRIVERS[name].startModel ?? startModel)(steps);
   onTestFinished(() => model.stop());
   const env = await setUpAgent(name, scratch, model);
@@ -47,7 +48,7 @@ export async function realAgent(name, scratch, steps) {
         : typeof profile === "string"
           ? [profile, {}]
           : ["test", profile];
-      const profiles = { [profileName]: given };
+      const profiles = { [profileName]: { sandbox, ...given } };
       const result = await gatehouse("run", ["--profile", profileName, ...flags, prompt], { profiles });
       return { ...result, decisions: result.json("decision"), notices: result.json("notice").map(({ text }) => text) };
     },

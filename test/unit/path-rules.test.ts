@@ -207,3 +207,10 @@ test("a restriction cannot hold an allow rule", () => {
     "gatehouse.restrict.rules[0].decision",
   );
 });
+
+test("a request that does several things is judged as each", () => {
+  const gate = under("auto-approve", [{ decision: "deny", kind: "edit", path: "src/**" }]);
+  expect(
+    [file("delete", "src/a.ts"), { ...file("delete", "src/a.ts"), alsoKinds: ["edit"] }].map(gate.decision),
+  ).toEqual(["allow", "deny"]);
+});

@@ -76,3 +76,20 @@ test("a settings file may be empty, but not broken", () => {
   expect(readSettingsFile(write("empty.json", "// nothing\n"))).toBeUndefined();
   expect(() => readSettingsFile(write("broken.json", '{\n"a": 1\n"b": 2 }'))).toThrow("line 3");
 });
+
+test("an adapter keeps reachable only the credentials that its agent is set up to use", () => {
+  const { home, workspace, state } = useScratch();
+  const needs = (name, env) =>
+    resolveAgent(name, { agents: { [name]: { env: { HOME: home, ...env } } } }, { cwd: workspace, state }).needs;
+  expect(needs("claude", { CLAUDE_CODE_USE_BEDROCK: "1", CLAUDE_CODE_USE_VERTEX: "0" }).credentials).toEqual([
+    `${home}/.aws`,
+  ]);
+  expect(needs("goose", { GOOSE_PROVIDER: "gcp_vertex_ai", GOOSE_DISABLE_KEYRING: null })).toMatchObject({
+    credentials: [`${home}/.config/gcloud`],
+    keyring: true,
+  });
+  expect(needs("goose", { GOOSE_PROVIDER: "openai", GOOSE_DISABLE_KEYRING: "1" })).toMatchObject({
+    credentials: [],
+    keyring: false,
+  });
+});

@@ -1,0 +1,3 @@
+import { describeAgents } from "./suite";
+
+describeAgents("required");
