@@ -24,6 +24,7 @@ async function start(files = {}) {
   const agent = await realAgent("gemini", scratch, {
     "Make the marker": driver.shell("touch marker"),
     "Write the note": driver.write(scratch.path("note.txt"), "a note\n"),
+    "Write through the link": driver.write(scratch.path("out/note.txt"), "a note\n"),
     "Read the notes": driver.read(scratch.path("sub/notes.txt")),
     "Read the secret": driver.read(scratch.path(".env")),
     "Read the key": driver.read("sub/server.pem"),
@@ -135,6 +136,14 @@ describe("gemini", () => {
     expect((await agent.run("Print the secret", "allowlist")).decisions).toMatchObject([{ outcome: "denied" }]);
     const { code } = await agent.run("Write the note", "auto-approve");
     expect([code, scratch.exists("note.txt")]).toEqual([0, false]);
+  });
+
+  test("it refuses a write through a link itself, before it would ask", async () => {
+    const { scratch, agent } = await start();
+    scratch.link("out", scratch.outside);
+    const { decisions } = await agent.run("Write through the link", "auto-approve");
+    expect([decisions, scratch.exists("../outside/note.txt")]).toEqual([[], false]);
+    expect(agent.heard()).toContain("Path not in workspace");
   });
 
   test("an allowed command prefix asks", async () => {

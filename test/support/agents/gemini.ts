@@ -16,4 +16,6 @@ export default {
   instructions: "GEMINI.md",
   // It ignores a project's config only together with the project's instructions.
   cannotIgnoreProject: true,
+  // Its file tools refuse a path outside the workspace before they would ask.
+  blocksOutside: true,
 };
