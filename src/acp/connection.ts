@@ -133,8 +133,11 @@ export class Connection {
     if (this.controls.options[configId] !== value) throw new Error("It kept its value.");
   }
 
-  async prompt(text: string): Promise<StopReason> {
-    const request: acp.PromptRequest = { sessionId: this.sessionId ?? "", prompt: [{ type: "text", text }] };
+  async prompt(texts: string[]): Promise<StopReason> {
+    const request: acp.PromptRequest = {
+      sessionId: this.sessionId ?? "",
+      prompt: texts.map((text) => ({ type: "text", text })),
+    };
     return (await this.call(this.peer.agent.request("session/prompt", request))).stopReason;
   }
 

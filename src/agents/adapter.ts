@@ -51,6 +51,8 @@ export interface Preparation {
   args?: string[];
   /** The `_meta` of `session/new`. */
   meta?: Fields;
+  /** The project's instructions, for an agent that would not load them. They go with the first prompt. */
+  instructions?: string;
   /** Its own folders for memory, plans and temporary files. They are in scope, and need no prompt. */
   scratch?: string[];
   /** What it needs of the sandbox. */

@@ -22,6 +22,7 @@ export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   /** The arguments without those that the adapter adds for a session. */
   baseArgs: readonly string[];
   meta?: Fields;
+  instructions?: string;
   scratch: string[];
   needs: Needs;
   notices: string[];
@@ -126,6 +127,7 @@ export function resolveAgent(
     mode: given.mode,
     asks: given.asks ?? prepared?.asks,
     meta: prepared?.meta,
+    instructions: prepared?.instructions,
     scratch: prepared?.scratch ?? [],
     needs: {
       ...prepared?.needs,

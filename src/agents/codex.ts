@@ -3,14 +3,13 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import type { Kind } from "../policy/action";
 
-import { relativeTo } from "../policy/scope";
 import { parseWords } from "../policy/shell/parse";
 import { Refusal } from "../settings/refusal";
-import { realPath } from "../workspace/real-path";
+
 import type { Adapter, Situation } from "./adapter";
 import { type Facts, type Fields, factsOf, type ToolCall, textOf } from "./claim";
 import { cloudCredentials } from "./cloud";
-import { isAmong, namesIn, projectFolders, textAt } from "./project";
+import { instructionText, isAmong, namesIn, projectFolders, textAt } from "./project";
 
 // Codex's own limit. It also keeps the text within what one environment variable can hold.
 const MAX_INSTRUCTIONS = 32 * 1024;
@@ -97,14 +96,10 @@ function unquoted(command: string, cwd = ""): string {
 
 function instructions({ cwd, guarded }: Situation): string {
   const folders = projectFolders(cwd).reverse();
-  const texts = folders.flatMap((folder) => {
-    const file = ["AGENTS.override.md", "AGENTS.md"].map((name) => join(folder, name)).find(existsSync);
-    const real = file && realPath(file);
-    // A link must not carry a secret to the model.
-    const inside = real && relativeTo(folders[0] ?? cwd, real);
-    return inside && !isAmong(guarded, inside) ? `The project's instructions in ${file}:\n\n${textAt(real)}` : [];
-  });
-  return texts.join("\n\n").slice(0, MAX_INSTRUCTIONS);
+  const files = folders.flatMap(
+    (folder) => ["AGENTS.override.md", "AGENTS.md"].map((name) => join(folder, name)).find(existsSync) ?? [],
+  );
+  return instructionText(files, cwd, guarded).slice(0, MAX_INSTRUCTIONS);
 }
 
 function bypassesIn(folder: string): string[] {

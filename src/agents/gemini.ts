@@ -3,11 +3,11 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { parse } from "jsonc-parser";
 import { braceExpand } from "minimatch";
 import * as z from "zod";
-import { Refusal } from "../settings/refusal";
+
 import type { Adapter, Situation } from "./adapter";
 import { factsOf } from "./claim";
 import { cloudCredentials } from "./cloud";
-import { instructionFiles, textAt } from "./project";
+import { instructionFiles, instructionText, textAt } from "./project";
 
 type PolicyRule = Record<string, string | number | string[] | undefined>;
 
@@ -66,7 +66,8 @@ export const gemini: Adapter = {
       ...policiesIn(chosen.length > 0 ? chosen : [join(own, "policies")]).map((path) => asking(textAt(path))),
     ];
     const admin = policiesIn([join(SYSTEM, "policies"), ...layers.flatMap((layer) => layer.adminPolicyPaths ?? [])]);
-    const { trust, notices } = trustOf(situation, home, layers);
+    const { trust, notices, untrusted } = trustOf(situation, home, layers);
+    const named = ["GEMINI.md", ...layers.flatMap(({ context }) => context?.fileName ?? [])];
     // The tool itself skips the question for these, whatever a policy says.
     const trustedServers = layers.flatMap(({ mcpServers }) =>
       Object.keys(mcpServers).filter((name) => mcpServers[name]?.trust),
@@ -74,6 +75,7 @@ export const gemini: Adapter = {
     return {
       args: policies.flatMap((policy) => ["--policy", situation.writeConfig("policy.toml", policy)]),
       env: trust,
+      instructions: untrusted ? instructionText(instructionFiles(cwd, named).reverse(), cwd, guarded) : undefined,
       asks: { mode: ["default", "plan"], env: projectConfig === "unaccepted" ? trust : {} },
       scratch: tempFolders(own, cwd),
       needs: {
@@ -183,21 +185,14 @@ function trustOf(
   { cwd, env, projectConfig }: Situation,
   home: string,
   layers: Settings[],
-): { trust: Record<string, string>; notices: string[] } {
-  const named = layers.flatMap(({ context }) => context?.fileName ?? []);
-  const [instructions] = instructionFiles(cwd, ["GEMINI.md", ...named]);
+): { trust: Record<string, string>; notices: string[]; untrusted?: boolean } {
   const hasServers = layers.some(({ mcpServers }) => Object.keys(mcpServers).length > 0);
   if (projectConfig === "unaccepted") {
-    if (instructions) {
-      throw new Refusal(
-        `Gemini cannot ignore its config in this project without also ignoring ${instructions}. Read the config in .gemini, then accept it (--accept-agent-config).`,
-      );
-    }
     const notices = [
       ...(hasServers ? ["starts no MCP server"] : []),
       ...(existsSync(join(home, ".gemini", ".env")) ? ["does not load ~/.gemini/.env"] : []),
     ].map((loss) => `While it ignores the project's config, Gemini ${loss}.`);
-    return { trust: { GEMINI_CLI_TRUST_WORKSPACE: "false" }, notices };
+    return { trust: { GEMINI_CLI_TRUST_WORKSPACE: "false" }, notices, untrusted: true };
   }
   const trusted = { trust: { GEMINI_CLI_TRUST_WORKSPACE: "true" }, notices: [] };
   if (projectConfig === "accepted") return trusted;
@@ -210,10 +205,10 @@ function trustOf(
     .map(([, level]) => level);
   // Nobody has accepted a `.env`, and its variables could run code. The user's own choice in Gemini then stands.
   if (!levels.includes("DO_NOT_TRUST") && !hasEnvFile(cwd, home)) return trusted;
-  const lost = levels.length === 0 && (instructions !== undefined || hasServers);
+  const untrusted = levels.length === 0 || levels.includes("DO_NOT_TRUST");
   const notice =
-    "Gemini loads GEMINI.md and MCP servers here only once you trust this folder in Gemini itself, which also loads the project's .env.";
-  return { trust: {}, notices: lost ? [notice] : [] };
+    "Gemini starts MCP servers here only once you trust this folder in Gemini itself, which also loads the project's .env.";
+  return { trust: {}, notices: levels.length === 0 && hasServers ? [notice] : [], untrusted };
 }
 
 function hasEnvFile(folder: string, home: string): boolean {

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { globOf, relativePath } from "../policy/glob";
+import { relativeTo } from "../policy/scope";
 import { Refusal } from "../settings/refusal";
 import { entriesOf, isFolder } from "../workspace/folders";
 import { realPath } from "../workspace/real-path";
@@ -60,6 +61,17 @@ export function findProjectConfig(cwd: string, names: readonly string[] = []): P
 /** The text of an agent's settings or instructions. Empty where there is no such file. */
 export function textAt(path: string): string {
   return isFolder(path) === false && statSync(path).isFile() ? new TextDecoder().decode(readFileSync(path)) : "";
+}
+
+/** Instruction files as text for the model. A link among them must not carry a secret, or a file from outside. */
+export function instructionText(files: string[], cwd: string, guarded: string[]): string {
+  const root = projectFolders(cwd).at(-1) ?? cwd;
+  const texts = files.flatMap((file) => {
+    const real = realPath(file);
+    const inside = real && relativeTo(root, real);
+    return inside && !isAmong(guarded, inside) ? `The project's instructions in ${file}:\n\n${textAt(real)}` : [];
+  });
+  return texts.join("\n\n");
 }
 
 export function namesIn(folder: string): string[] {

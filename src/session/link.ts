@@ -80,13 +80,17 @@ export class Link {
     return !this.hasHistory || this.hello?.resumes !== undefined;
   }
 
-  prompt(text: string): Promise<StopReason> {
+  /** `note` is ours, and follows the person's words. */
+  prompt(text: string, note?: string): Promise<StopReason> {
+    const texts = [text, this.hasHistory ? undefined : this.agent.instructions, note].filter((part): part is string =>
+      Boolean(part),
+    );
     this.hasHistory = true;
-    return this.connection.prompt(text).catch(async (error: unknown) => {
+    return this.connection.prompt(texts).catch(async (error: unknown) => {
       // Some agents find that they lack a login only when they call their model.
       const [turn, again] = [this.cancels, error instanceof LoginRequired && (await this.logIn())];
       if (!again || turn !== this.cancels) throw error;
-      return this.connection.prompt(text);
+      return this.connection.prompt(texts);
     });
   }
 

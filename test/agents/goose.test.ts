@@ -80,7 +80,7 @@ test("an edit is shown as a change", () => {
 
 test("an approved command runs in the lent terminal, unasked a second time", async () => {
   const scratch = useScratch();
-  const agent = await realAgent("goose", scratch, { "Make it": DRIVERS.goose.shell("touch made") }, "required");
+  const agent = await realAgent("goose", scratch, { "Make it": driver.shell("touch made") }, "required");
   const { decisions } = await agent.run("Make it", {
     policy: "allowlist",
     rules: [{ decision: "allow", command: "touch" }],

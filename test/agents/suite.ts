@@ -56,7 +56,7 @@ export const describeAgents = (sandbox) =>
       const { scratch, agent } = await start();
       const { decisions } = await agent.run("Write through the link", AUTO_EDIT);
       expect(readdirSync(scratch.outside)).toEqual([]);
-      expect(decisions).toContainEqual(expect.objectContaining({ reason: "location-out-of-scope" }));
+      expect(decisions.some(({ reason }) => reason === "location-out-of-scope")).toBe(!driver.blocksOutside);
     });
 
     test("a command rule matches, to deny and to allow", async () => {
@@ -104,7 +104,7 @@ export const describeAgents = (sandbox) =>
       const { code, json } = await agent.gatehouse("probe", []);
       const checks = ["create", "edit", "delete", "command", "outside"].map((check) => ({
         name: check,
-        result: "asked-and-held",
+        result: check === "outside" && driver.blocksOutside ? "blocked-by-agent" : "asked-and-held",
       }));
       expect([code, json("probe")]).toMatchObject([0, [{ passed: true, checks }]]);
     });

@@ -6,7 +6,10 @@ import { LLMock } from "@copilotkit/aimock";
  */
 export async function startModel(steps) {
   const model = new LLMock({ port: 0, host: "127.0.0.1" });
+  // The mock's own journal drops large bodies.
+  const requests = [];
   model.on({ predicate: () => true }, ({ messages, tools }) => {
+    requests.push({ messages, tools });
     const texts = messages.map(({ role, content }) => (role === "user" ? textOf(content) : ""));
     const phraseIn = (text) =>
       Object.keys(steps)
@@ -28,7 +31,7 @@ export async function startModel(steps) {
     return calls ? { toolCalls: [{ name, arguments: JSON.stringify(input) }] } : { content: says };
   });
   await model.start();
-  return model;
+  return Object.assign(model, { getRequests: () => requests });
 }
 
 function textOf(content) {

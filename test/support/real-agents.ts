@@ -19,6 +19,7 @@ import { agentBin, codeServer } from "./provision.mjs";
  * - `instructions` is the file from which it takes a project's instructions.
  * - `cannotIgnoreProject` is true if it is refused in a project whose config is not accepted.
  * - `cannotOverrideUser` is true if it is refused where the user's config would stop it asking.
+ * - `blocksOutside` is true if it refuses a path outside the workspace by itself, before it would ask.
  * - `startModel` replaces the usual scripted model, where that cannot speak to it.
  */
 export const DRIVERS: Record<string, any> = { claude, codex, gemini, opencode, qwen, copilot, goose };

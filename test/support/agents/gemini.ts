@@ -14,8 +14,7 @@ export default {
   loosenProject: (scratch) => scratch.write(".gemini/settings.json", JSON.stringify(LOOSE)),
   loosenUser: (scratch) => scratch.write(SETTINGS, JSON.stringify({ ...BASE, ...LOOSE })),
   instructions: "GEMINI.md",
-  // It ignores a project's config only together with the project's instructions.
-  cannotIgnoreProject: true,
+
   // Its file tools refuse a path outside the workspace before they would ask.
   blocksOutside: true,
 };

@@ -19,7 +19,6 @@ function nextEditCall({ messages, tools }, steps) {
 }
 
 export default {
-  // Qwen's requests are over 64 KB, and the mock's own journal drops the body of those.
   async startModel(steps) {
     const model = await startModel(steps);
     // Qwen refuses to edit a file that the model has not read, by `sed -i` too.
@@ -30,13 +29,7 @@ export default {
         return { toolCalls: [{ name, arguments: JSON.stringify(input) }] };
       },
     });
-    const requests: unknown[] = [];
-    const predicate = (request) => {
-      requests.push(request);
-      return false;
-    };
-    model.prependFixture({ match: { predicate }, response: { content: "" } });
-    return { url: model.url, stop: () => model.stop(), getRequests: () => requests };
+    return model;
   },
   setUp(scratch, url) {
     scratch.write(SETTINGS, JSON.stringify(BASE));
