@@ -8,7 +8,11 @@ rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   build({
     ...node,
-    entryPoints: { extension: "src/extension.ts", "demo-agent": "src/acp/demo-agent.ts" },
+    entryPoints: {
+      extension: "src/extension.ts",
+      "snapshot-worker": "src/snapshots/worker.ts",
+      "demo-agent": "src/acp/demo-agent.ts",
+    },
     external: ["vscode"],
   }),
   build({ ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } }),

@@ -4,6 +4,7 @@ import type { CommandName } from "./editor/commands";
 import { DecisionsView } from "./editor/decisions-view";
 import { Questions } from "./editor/questions";
 import type { Services } from "./editor/services";
+import { serveSnapshots } from "./editor/snapshot-files";
 import { stateFolder } from "./workspace/state";
 
 const CHAT_COMMANDS: CommandName[] = [
@@ -49,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     output,
+    serveSnapshots(services.state),
     questions,
     decisions,
     chat,

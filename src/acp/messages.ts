@@ -22,6 +22,9 @@ const content = z.discriminatedUnion("type", [
   z.object({ type: z.literal("terminal"), terminalId: z.string() }),
 ]);
 
+// Agents that run commands themselves stream the output in `_meta`.
+const streamed = z.object({ data: z.string() });
+
 const claim = z
   .object({
     toolCallId: z.string(),
@@ -53,6 +56,8 @@ const claim = z
         call.content?.flatMap((item) => (item?.type === "content" ? item.content : [])).join("\n") ||
         rawText(call.rawOutput),
       terminals: call.content?.flatMap((item) => (item?.type === "terminal" ? item.terminalId : [])),
+      moreOutput: streamed.safeParse(call._meta?.terminal_output_delta ?? call._meta?.terminal_output ?? { data: "" })
+        .data?.data,
       input: call.rawInput,
       meta: call._meta,
     }),

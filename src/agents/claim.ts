@@ -20,6 +20,8 @@ export interface Claim {
   locations?: string[];
   diffs?: Diff[];
   output?: string;
+  /** More output, to go after what came before. */
+  moreOutput?: string;
   /** The lent terminals whose output belongs to it. */
   terminals?: string[];
   input?: Fields;
@@ -43,6 +45,7 @@ export interface Facts extends Pick<Action, "tool" | "kind" | "alsoKinds" | "tit
   env?: Record<string, string>;
 }
 
+const MAX_STREAMED = 100_000;
 const PATH_KEYS = ["path", "file_path", "filePath", "filepath", "fileName"];
 const MOVE_KEYS = ["source", "destination", "from", "to", "old_path", "new_path", "oldPath", "newPath"];
 const FILE_KINDS: readonly Kind[] = ["read", "search", "edit", "delete", "move"];
@@ -52,6 +55,7 @@ export function mergeClaim(call: ToolCall | undefined, claim: Claim): ToolCall {
   return {
     ...(call ?? { id: claim.id, first: claim }),
     ...filled(claim),
+    ...(claim.moreOutput && { output: `${call?.output ?? ""}${claim.moreOutput}`.slice(-MAX_STREAMED) }),
     input: { ...call?.input, ...filled(claim.input) },
     meta: { ...call?.meta, ...filled(claim.meta) },
   };

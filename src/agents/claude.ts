@@ -65,7 +65,7 @@ export const claude: Adapter = {
       meta: { claudeCode: { options }, ...(accepted ? {} : { systemPrompt: { append: instructions(situation) } }) },
       scratch: [join(own, "projects", slug(folders.at(-1) ?? cwd), "memory"), join(own, "plans"), temp],
       needs: {
-        state: [own, join(home, ".claude.json")],
+        state: [own, join(home, ".claude.json"), ...(env.CLAUDE_CODE_TMPDIR ? [dirname(temp)] : [])],
         settings: ["settings.json", "settings.local.json", "hooks", "agents", "commands", "skills"].map((name) =>
           join(own, name),
         ),

@@ -62,6 +62,9 @@ export const codex: Adapter = {
         state: [own],
         settings: ["config.toml", "rules", "hooks.json"].map((name) => join(own, name)),
         credentials: cloudCredentials(situation, /^CODEX_(?!CONFIG)/, [join(own, "config.toml")]),
+        // Its commands then all come to the gate, and run in our sandbox alone.
+        withoutNesting:
+          'Note from the client: your own sandbox cannot start here. Run every command with sandbox_permissions "require_escalated".',
         keyring: /credentials_store\s*=\s*["'](keyring|auto)/.test(toml),
       },
     };

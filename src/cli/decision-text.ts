@@ -1,8 +1,11 @@
 import type { DecisionRecord } from "../history/record";
 import { explain } from "../policy/reason";
 import { citeRule } from "../policy/rule";
+import type { ChangesEntry } from "../session/entry";
+import type { FileChange } from "../snapshots/format";
+import { CAUSE_WORDS, describeChange, skippedWords, unapprovedWords } from "../text/change-words";
 import { visible } from "../text/visible";
-import { describeLocation } from "../text/words";
+import { count, describeLocation, shortPath } from "../text/words";
 
 export function decisionLines(record: DecisionRecord): string[] {
   const { outcome, tool, kind, command, url, title, locations, reason, detail } = record;
@@ -13,6 +16,21 @@ export function decisionLines(record: DecisionRecord): string[] {
     ...rest.map((subject) => `  ${subject}`),
     `  ${explain(reason)}${detail ? ` ${detail}` : ""} [${reason}]`,
     ...(record.rule ? [`  Rule: ${citeRule(record.rule)}`] : []),
+  ].map(visible);
+}
+
+export function changeLines(
+  { turn, isUndo, files, total, unapproved, skipped }: Omit<ChangesEntry, "id" | "type">,
+  workspace: string,
+): string[] {
+  const cause = (file: FileChange): string => (isUndo ? "" : `  ${CAUSE_WORDS[file.cause]}`);
+  return [
+    `${count(total, "file")} ${isUndo ? "restored" : "changed"}:`,
+    ...files.map((file) => `  ${shortPath(file.path, workspace)}  ${describeChange(file)}${cause(file)}`),
+    ...(total > files.length ? [`  and ${count(total - files.length, "more file")}`] : []),
+    ...(skipped.count > 0 ? [skippedWords(skipped, workspace)] : []),
+    ...(unapproved > 0 ? [`Warning: ${unapprovedWords(unapproved)}`] : []),
+    `To ${isUndo ? "redo" : "undo"}: gatehouse undo ${turn.slice(0, 8)}`,
   ].map(visible);
 }
 

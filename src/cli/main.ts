@@ -9,6 +9,7 @@ import type { CheckOptions } from "./check";
 import { EXIT } from "./exit";
 import type { HistoryOptions } from "./history";
 import type { AgentOptions } from "./setup";
+import type { UndoOptions } from "./undo";
 
 // Each command loads its code when it is chosen, so that a quick one does not pay for the rest.
 const program = new Command("gatehouse")
@@ -76,6 +77,19 @@ program
   .option("--json", "print one JSON object per line")
   .action(async (options: HistoryOptions) => {
     await (await import("./history")).history(options);
+  });
+
+program
+  .command("undo")
+  .description("put the files that a turn changed back as they were")
+  .argument("[turn]", "the turn's id, or its start (default: the workspace's last that changed a file)")
+  .option("--file <path>", "only this file; repeat it for more", collect)
+  .option("--and-later", "also undo the turns of that session that came after it")
+  .option("--yes", "go on although git's HEAD has moved")
+  .option("--cwd <dir>", "the workspace folder", ".")
+  .option("--json", "print one JSON object")
+  .action(async (turn: string | undefined, options: UndoOptions) => {
+    process.exitCode = await (await import("./undo")).undo(turn, options);
   });
 
 function collect(value: string, earlier: string[] = []): string[] {

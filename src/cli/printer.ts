@@ -2,7 +2,7 @@ import type { DecisionRecord } from "../history/record";
 import type { Entry, NoticeEntry } from "../session/entry";
 import type { TurnEnd } from "../session/session";
 import { inert, visible } from "../text/visible";
-import { decisionLines, printJson } from "./decision-text";
+import { changeLines, decisionLines, printJson } from "./decision-text";
 
 export interface Printer {
   entry: (entry: Entry, appended?: string) => void;
@@ -18,6 +18,9 @@ export function jsonPrinter(): Printer {
     entry(entry, appended) {
       if (entry.type === "agent" || entry.type === "thought") {
         printJson({ type: entry.type === "agent" ? "text" : "thought", text: appended ?? entry.text });
+      } else if (entry.type === "changes") {
+        const { turn, files, total, unapproved, skipped } = entry;
+        printJson({ type: "changes", turn, files, total, unapproved, skipped });
       } else if (entry.type === "notice") {
         printJson({
           type: "notice",
@@ -38,7 +41,7 @@ export function jsonPrinter(): Printer {
   };
 }
 
-export function textPrinter(): Printer {
+export function textPrinter(workspace: string): Printer {
   const reported = new Set<number>();
   const outcomes = new Map<string, number>();
   let held: string[] | undefined;
@@ -53,6 +56,7 @@ export function textPrinter(): Printer {
   return {
     entry(entry, appended) {
       if (entry.type === "agent") write(inert(appended ?? entry.text));
+      else if (entry.type === "changes") writeLines(changeLines(entry, workspace));
       else if (entry.type === "notice") {
         writeLines([]);
         printNotice(entry);
@@ -66,7 +70,9 @@ export function textPrinter(): Printer {
     },
     decision(record) {
       outcomes.set(record.outcome, (outcomes.get(record.outcome) ?? 0) + 1);
-      if (record.outcome !== "allowed" || record.source !== "read") writeLines(decisionLines(record));
+      // The list of changed files has those that the disk told of.
+      const listed = record.source === "disk" && record.tool === null && record.title === undefined;
+      if (!listed && (record.outcome !== "allowed" || record.source !== "read")) writeLines(decisionLines(record));
     },
     end() {
       const totals = [...outcomes].map(([outcome, total]) => `${total} ${outcome}`);

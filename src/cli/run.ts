@@ -2,7 +2,7 @@ import { Session, type TurnEnd } from "../session/session";
 import { planSession } from "../session/setup";
 import { Refusal } from "../settings/refusal";
 
-import { stateFolder } from "../workspace/state";
+import { stateFolder, WORKER } from "../workspace/state";
 import { EXIT } from "./exit";
 import { jsonPrinter, textPrinter } from "./printer";
 import { type AgentOptions, agentNameOf, logOf, onInterrupt, readSetup } from "./setup";
@@ -22,16 +22,18 @@ export async function run(prompt: string, options: AgentOptions): Promise<number
     );
   }
 
-  const printer = options.json ? jsonPrinter() : textPrinter();
+  const printer = options.json ? jsonPrinter() : textPrinter(plan.agent.launch.cwd);
   const person = hasPerson ? new TerminalPrompt(printer) : undefined;
 
-  const session = new Session(plan, {
+  const session: Session = new Session(plan, {
     state,
     log: logOf(options),
     findDocument: () => undefined,
+    worker: WORKER,
     person,
     onEntry: printer.entry,
     onDecision: printer.decision,
+    onState: () => showProgress(session.witness.progress),
   });
 
   let interrupted = false;
@@ -46,7 +48,17 @@ export async function run(prompt: string, options: AgentOptions): Promise<number
   person?.close();
   await session.close();
   printer.end(end);
+  if (session.witness.sawUnapprovedChange) return EXIT.unsafe;
   return interrupted ? EXIT.interrupted : exitCodeOf(end);
+}
+
+function showProgress(progress: { done: number; total: number } | undefined): void {
+  if (progress && process.stderr.isTTY)
+    process.stderr.write(
+      progress.done + 2000 > progress.total
+        ? "\x1b[K"
+        : `Taking a snapshot: ${progress.done} of ${progress.total} files\r`,
+    );
 }
 
 function exitCodeOf(end: TurnEnd): number {

@@ -3,6 +3,7 @@ import type { Host } from "../session/host";
 import { count, messageOf } from "../text/words";
 import type { ChatCommand, FromChat, ToChat } from "../webview/chat/messages";
 import { below, realPath } from "../workspace/real-path";
+import { WORKER } from "../workspace/state";
 import type { CommandName } from "./commands";
 import type { Conversation } from "./conversation";
 import { findDocument } from "./documents";
@@ -11,6 +12,7 @@ import { Panel } from "./panel";
 import { ProfileItem } from "./profile-item";
 import type { Questions } from "./questions";
 import { reporting } from "./report";
+import { Saves } from "./saves";
 import type { ChatSurface, Services } from "./services";
 import { blocker, openPath } from "./workspace";
 
@@ -30,6 +32,7 @@ export class Chat implements ChatSurface, vscode.Disposable {
   agentName?: string;
   private readonly panel: Panel<ToChat, FromChat>;
   private readonly feed = new EntryFeed((changes) => this.panel.post({ type: "changes", changes }));
+  private readonly saves = new Saves();
   private readonly profileItem = new ProfileItem();
   private readonly listeners: vscode.Disposable[];
   /** Why the last start was refused. */
@@ -80,7 +83,7 @@ export class Chat implements ChatSurface, vscode.Disposable {
 
   dispose(): void {
     this.feed.clear();
-    for (const owned of [this.panel, this.profileItem, ...this.listeners]) owned.dispose();
+    for (const owned of [this.panel, this.saves, this.profileItem, ...this.listeners]) owned.dispose();
   }
 
   private host(owner: () => Conversation): Host {
@@ -89,6 +92,8 @@ export class Chat implements ChatSurface, vscode.Disposable {
       state,
       log,
       findDocument,
+      worker: WORKER,
+      takeSaves: () => this.saves.take(),
       person: {
         ask: (question) =>
           this.questions.add(question, async () => (await loadCommands()).allowAlways(question, owner())),
@@ -119,6 +124,10 @@ export class Chat implements ChatSurface, vscode.Disposable {
       }
       case "grant":
         return this.conversation && (await loadCommands()).offerGrant(message.grant, this.conversation);
+      case "changes": {
+        const session = this.conversation?.session;
+        return session && reporting(async () => (await loadCommands()).actOnChanges(message, session));
+      }
       case "command": {
         const { command } = message;
         return isWorkbenchCommand(command)

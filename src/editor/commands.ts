@@ -14,6 +14,7 @@ import { readSetup } from "./setup";
 import { blocker } from "./workspace";
 
 export { allowAlways, offerGrant } from "./allow-always";
+export { actOnChanges } from "./changes";
 export { chooseLogin, runInTerminal } from "./logins";
 
 type Command = (chat: ChatSurface) => Promise<unknown>;

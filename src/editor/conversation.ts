@@ -42,6 +42,7 @@ export class Conversation {
       agent: agent.label,
       workspace: agent.launch.cwd,
       sandbox: this.session.enclosure.view,
+      snapshot: this.session.witness.progress,
       mark: link.standing === "unverified" || link.standing === "newer" ? link.standing : undefined,
       state,
       profile: {

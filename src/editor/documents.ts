@@ -3,6 +3,12 @@ import * as vscode from "vscode";
 import { realPath } from "../workspace/real-path";
 import { type Codec, FileChanged, type OpenDocument } from "../workspace/text-file";
 
+const savingForAgent = new WeakSet<vscode.TextDocument>();
+
+export function isBeingSavedForAgent(document: vscode.TextDocument): boolean {
+  return savingForAgent.has(document);
+}
+
 /** The open document for a real path, under whatever name it was opened. One with unsaved text comes first. */
 export function findDocument(path: string): OpenDocument | undefined {
   const name = basename(path).toLowerCase();
@@ -34,6 +40,16 @@ function codecOf({ encoding }: vscode.TextDocument): Codec | undefined {
 }
 
 async function replace(document: vscode.TextDocument, path: string, text: string): Promise<void> {
+  // Saving text that the user had typed is the user's save too.
+  if (!document.isDirty) savingForAgent.add(document);
+  try {
+    await editAndSave(document, path, text);
+  } finally {
+    savingForAgent.delete(document);
+  }
+}
+
+async function editAndSave(document: vscode.TextDocument, path: string, text: string): Promise<void> {
   const edit = new vscode.WorkspaceEdit();
   edit.set(document.uri, [smallestEdit(document, text)]);
   // VS Code refuses the edit if a keystroke reached the buffer first.

@@ -9,6 +9,9 @@ export interface Query {
   workspaces?: readonly string[];
   outcome?: Outcome;
   search?: string;
+  /** A time, as in a record. */
+  since?: string;
+  exceptSession?: string;
   limit: number;
 }
 
@@ -29,7 +32,7 @@ export async function findRecords(state: string, query: Query): Promise<Page> {
   let found: DecisionRecord[] = [];
   let damaged = 0;
   for (const { path, size, modified } of segmentsNewestFirst(state)) {
-    const oldest = found[wanted - 1]?.time ?? "";
+    const oldest = found[wanted - 1]?.time ?? query.since ?? "";
     if (new Date(modified + FILE_TIME_SLACK_MS).toISOString() < oldest) break;
     const own: DecisionRecord[] = [];
     segment: for await (const lines of linesBackwards(path, size)) {
@@ -37,6 +40,8 @@ export async function findRecords(state: string, query: Query): Promise<Page> {
         if (line.trim() === "") continue;
         const record = parseRecord(line);
         if (!record) damaged++;
+        // A segment is one session's.
+        else if (record.session === query.exceptSession && query.exceptSession) break segment;
         else if (record.time < oldest || own.length === wanted) break segment;
         else if (matches(record)) own.push(record);
       }

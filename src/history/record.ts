@@ -4,7 +4,7 @@ import type { JudgedLocation } from "../policy/steps";
 import { cut } from "../text/words";
 import { mask } from "./mask";
 
-export const OUTCOMES = ["allowed", "denied", "cancelled"] as const;
+export const OUTCOMES = ["allowed", "denied", "cancelled", "unapproved"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 /** One line of the history. docs/records.md describes the format. */
@@ -20,7 +20,7 @@ export interface DecisionRecord {
   workspace: string;
   session: string;
   turn: string | null;
-  source: Source;
+  source: Source | "disk";
   tool: string | null;
   kind: Kind;
   title?: string;

@@ -41,14 +41,14 @@ export function protectionRules(protect: Protect): Rule[] {
     }));
 }
 
-/** Tells whether a path, relative to its workspace folder, is protected from reading. */
-export function secretMatcher(rules: readonly Rule[]): (path: string, ignoreCase: boolean) => boolean {
-  const secrets = rules.flatMap(({ origin, kind, path, except = [] }) =>
-    origin === PROTECTED && !kind && path ? { glob: new Glob(path), except } : [],
+/** Tells whether a path, relative to its workspace folder, falls under any of the rules that protect files. */
+export function protectedMatcher(rules: readonly Rule[]): (path: string, ignoreCase: boolean) => boolean {
+  const guarded = rules.flatMap(({ origin, path, except = [] }) =>
+    origin === PROTECTED && path ? { glob: new Glob(path, true), except } : [],
   );
   return (path, ignoreCase) => {
     const relative = relativePath(path, ignoreCase);
-    return secrets.some(
+    return guarded.some(
       ({ glob, except }) => glob.matches(relative) && !except.some((pattern) => globOf(pattern).matches(relative)),
     );
   };

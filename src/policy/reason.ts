@@ -21,6 +21,8 @@ export const REASONS = {
   "changed-while-asking": "A file changed while the question was open, so what you saw was out of date.",
   "changed-since-read": "The file has edits that the agent has not read, and they would be lost.",
   "unwritable-file": "The file cannot be written as text without harm.",
+  "changed-without-approval": "It changed with no approval. The agent or another program may have done it.",
+  "ran-without-asking": "The agent says that it did this, and it never asked.",
   "gate-error": "Gatehouse met an error, so it did not approve.",
 } as const;
 

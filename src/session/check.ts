@@ -4,16 +4,14 @@ import type { Context } from "../policy/profile";
 import { explain } from "../policy/reason";
 import { type JudgedLocation, judgeLocations, type Step, stepsOf } from "../policy/steps";
 import { visible } from "../text/visible";
-import { actionOf } from "./request";
+import { actionOf, ONCE } from "./request";
 
 export type Check = Verdict & { profile: string; steps: Step[]; locations: JudgedLocation[] };
-
-const OPTIONS = [{ optionId: "allow", name: "Allow", kind: "allow_once" }];
 
 /** What the gate would answer. Nothing is run, and nothing is recorded. */
 export function check(facts: Facts, context: Context): Check {
   const cwd = context.scope.workspace[0]?.realPath ?? "";
-  const action = actionOf({ source: "permission", facts, options: OPTIONS }, cwd, context);
+  const action = actionOf({ source: "permission", facts, options: ONCE }, cwd, context);
   const verdict = decide(action, context);
   return {
     ...verdict,

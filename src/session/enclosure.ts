@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { Agent } from "../agents/catalogue";
 import type { Context, Profile } from "../policy/profile";
 import { PROTECTED } from "../policy/rule";
 import { Refusal } from "../settings/refusal";
 import { shortPath } from "../text/words";
+import { entriesOf, isFolder } from "../workspace/folders";
 import type { Launch } from "../workspace/process-tree";
 import { type Confinement, canChange } from "../workspace/sandbox/confinement";
 import { Sandbox } from "../workspace/sandbox/sandbox";
@@ -28,6 +29,7 @@ export class Enclosure {
   /** What the profile calls for now. A lent terminal gets it at once, and the agent at its next launch. */
   private wanted: Drawn;
   private running?: Drawn;
+  private noted?: Drawn;
   private sandbox?: Sandbox;
   private readonly told = new Set<string>();
 
@@ -60,6 +62,13 @@ export class Enclosure {
       );
     }
     if (keyOf(context) !== this.wanted.key) this.wanted = this.draw(context);
+  }
+
+  /** For the agent's model, with the first prompt of each launch. */
+  takeNote(): string | undefined {
+    const isDue = this.noted !== this.running && this.running?.confinement;
+    this.noted = this.running;
+    return isDue ? this.sandbox?.note() : undefined;
   }
 
   launchAgent(): Launch {
@@ -106,7 +115,7 @@ export class Enclosure {
 
   /** What did not exist could not be made read-only. */
   checkUnguarded(): void {
-    for (const path of this.running?.confinement?.unguarded.filter(existsSync) ?? []) {
+    for (const path of this.running?.confinement?.unguarded.filter(hasContent) ?? []) {
       this.tell(`${path} was created during this session. It can change what the agent or git may do, so look at it.`);
     }
   }
@@ -136,6 +145,10 @@ export class Enclosure {
     this.sandbox ??= new Sandbox(tool, this.agent.launch, this.agent.needs, context);
     return { ...drawn, confinement: this.sandbox.draw(context) };
   }
+}
+
+function hasContent(path: string): boolean {
+  return isFolder(path) ? entriesOf(path).length > 0 : existsSync(path) && statSync(path).size > 0;
 }
 
 function requiredText({ name }: Profile, why: string): string {

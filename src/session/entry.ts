@@ -2,10 +2,11 @@ import type { Outcome } from "../history/record";
 import type { Kind, Option } from "../policy/action";
 import type { Rule } from "../policy/rule";
 import type { JudgedLocation } from "../policy/steps";
+import type { FileChange } from "../snapshots/format";
 import type { ExitStatus } from "../workspace/terminal";
 
 /** A transcript is a list of entries, which are plain data. An entry's id is its place in the list. */
-export type Entry = TextEntry | ToolEntry | NoticeEntry;
+export type Entry = TextEntry | ToolEntry | NoticeEntry | ChangesEntry;
 
 export interface TextEntry {
   id: number;
@@ -37,6 +38,20 @@ export interface NoticeEntry {
   /** The next steps to offer. */
   offers: Offer[];
   grants: Grant[];
+}
+
+/** What a turn, or an undo, changed on disk. */
+export interface ChangesEntry {
+  id: number;
+  type: "changes";
+  turn: string;
+  isUndo: boolean;
+  /** At most the first few hundred of `total`. */
+  files: FileChange[];
+  total: number;
+  unapproved: number;
+  skipped: { paths: string[]; count: number };
+  undone: string[];
 }
 
 export type Offer =

@@ -41,13 +41,19 @@ export interface Decision extends Ruling {
   grant?: Grant;
 }
 
+type Origin = Pick<Request, "turn"> & Partial<Pick<Request, "facts">>;
+
+interface Hooks {
+  /** What the records say of the agent. */
+  aboutAgent(): Pick<DecisionRecord, "agentVersion" | "unverified">;
+  onDecision(decision: Decision, request: Request): void;
+}
+
 const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 
 /** Takes each request of a session one way: action, verdict, question if need be, record. */
 export class Gate {
-  /** What the records say of the agent. */
-  witness: () => Pick<DecisionRecord, "agentVersion" | "unverified"> = () => ({});
-  private readonly session = randomUUID();
+  readonly session = randomUUID();
   private readonly history: HistoryWriter;
   private readonly waiting = new Map<Question, Request>();
 
@@ -56,6 +62,7 @@ export class Gate {
     public context: Context,
     private readonly host: Host,
     private readonly transcript: Transcript,
+    private readonly hooks: Hooks,
   ) {
     this.history = new HistoryWriter(host.state);
   }
@@ -71,7 +78,14 @@ export class Gate {
     } catch (error) {
       ruling = { outcome: "denied", reason: "gate-error", detail: messageOf(error) };
     }
-    return this.conclude(request, ruling.action ?? action, request.turn?.ended ? TURN_ENDED : ruling);
+    const decision = this.conclude(request, ruling.action ?? action, request.turn?.ended ? TURN_ENDED : ruling);
+    this.hooks.onDecision(decision, request);
+    return decision;
+  }
+
+  /** Puts on record what happened without passing the gate. */
+  noteUnapproved(turn: Turn, action: Action, reason: Reason, why?: Pick<Ruling, "rule" | "detail">): Decision {
+    return this.conclude({ turn }, { ...action, options: [] }, { outcome: "unapproved", reason, ...why });
   }
 
   /** Takes a new profile. A waiting request that it answers by itself waits no longer. */
@@ -163,7 +177,7 @@ export class Gate {
     }
   }
 
-  private conclude(request: Request, action: Action, ruling: Ruling): Decision {
+  private conclude(request: Origin, action: Action, ruling: Ruling): Decision {
     let decision = this.decision(request, action, ruling);
     try {
       this.history.append(decision.record);
@@ -178,7 +192,7 @@ export class Gate {
     return decision;
   }
 
-  private decision({ turn, facts }: Request, action: Action, ruling: Ruling): Decision {
+  private decision({ turn, facts }: Origin, action: Action, ruling: Ruling): Decision {
     const { source, tool = null, kind, title, command, cwd, url, options } = action;
     const optionId = select(action, ruling);
     const record = bound({
@@ -186,19 +200,19 @@ export class Gate {
       id: randomUUID(),
       time: new Date().toISOString(),
       agent: this.agent.name,
-      ...this.witness(),
+      ...this.hooks.aboutAgent(),
       profile: this.context.profile.name,
       workspace: this.agent.launch.cwd,
       session: this.session,
       turn: turn?.id ?? null,
-      source,
+      source: ruling.outcome === "unapproved" ? "disk" : source,
       tool,
       kind,
       title,
       command,
       cwd,
       url,
-      env: action.assigns ? Object.keys(facts.env ?? {}) : undefined,
+      env: action.assigns ? Object.keys(facts?.env ?? {}) : undefined,
       locations: judgeLocations(action, this.context),
       options,
       selectedOptionId: optionId,
@@ -223,6 +237,7 @@ function select({ options }: Action, { outcome, optionId }: Ruling): string | nu
     case "denied":
       return rejection(options)?.optionId ?? null;
     case "cancelled":
+    case "unapproved":
       return null;
   }
 }

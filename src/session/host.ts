@@ -21,6 +21,10 @@ export interface Host {
   state: string;
   log: Log;
   findDocument: FindDocument;
+  /** The snapshot worker's script. Without one, no snapshots are taken. */
+  worker?: string;
+  /** What the user has saved since the last call, each real path with its stamp just after. */
+  takeSaves?(): [path: string, stamp: string][];
   /** Absent when there is no one to ask. */
   person?: Person;
   /** An entry of the transcript was added or changed. For streamed text, `appended` is the new part. */

@@ -82,8 +82,8 @@ export class Link {
 
   /** `note` is ours, and follows the person's words. */
   prompt(text: string, note?: string): Promise<StopReason> {
-    const texts = [text, this.hasHistory ? undefined : this.agent.instructions, note].filter((part): part is string =>
-      Boolean(part),
+    const texts = [text, this.hasHistory ? undefined : this.agent.instructions, this.enclosure.takeNote(), note].filter(
+      (part): part is string => Boolean(part),
     );
     this.hasHistory = true;
     return this.connection.prompt(texts).catch(async (error: unknown) => {

@@ -26,6 +26,9 @@ export interface Request {
   obstacle?(action: Action): Promise<Obstacle | undefined>;
 }
 
+/** For judging an action that no agent has asked about. */
+export const ONCE: Option[] = [{ optionId: "allow", name: "Allow", kind: "allow_once" }];
+
 export interface Obstacle {
   reason: Reason;
   detail: string;

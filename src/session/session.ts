@@ -1,27 +1,27 @@
-import { type Listener, LoginRequired, type StopReason } from "../acp/connection";
+import { type Listener, type StopReason } from "../acp/connection";
 import type { PermissionRequest } from "../acp/messages";
-import { NeedsProbe } from "../agents/admission";
 import type { Agent } from "../agents/catalogue";
 import { type Context, isRestrictive, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
 import { noteApproval } from "./approvals";
 import { Enclosure } from "./enclosure";
-import type { Offer, SessionState } from "./entry";
+import type { SessionState } from "./entry";
 import { Gate } from "./gate";
 import type { Host } from "./host";
+import { Keeper } from "./keeper";
 import { LentFiles } from "./lent-files";
 import { LentTerminals } from "./lent-terminals";
 import { Link } from "./link";
+import { announceAgent, offersFor } from "./notices";
 import { contextOf, forAgent, type Plan, type Setup, workspaceOf } from "./setup";
 import { ToolCalls } from "./tool-calls";
 import { Transcript } from "./transcript";
 import { isFinished, Turn } from "./turn";
+import { Witness } from "./witness";
 
 /** How long an agent has to confirm Stop. */
 const STOP_GRACE_MS = 3000;
-/** How long an agent has to go back to asking before its turn is stopped. */
-const CORRECTION_MS = 1000;
 
 export type TurnEnd = StopReason | "failed" | "refused";
 
@@ -41,6 +41,7 @@ export class Session {
   private readonly files: LentFiles;
   private readonly terminals: LentTerminals;
   readonly link: Link;
+  readonly witness: Witness;
   readonly enclosure: Enclosure;
   /** Resolves to how the start went wrong, if it did. */
   private readonly started: Promise<TurnEnd | undefined>;
@@ -52,7 +53,7 @@ export class Session {
   /** Prompts that were stopped and that the agent has not answered. */
   private abandoned = 0;
   private lastWords?: Promise<void>;
-  private correction?: Promise<void>;
+  private readonly keeper: Keeper;
 
   constructor(
     plan: Plan,
@@ -60,18 +61,31 @@ export class Session {
   ) {
     const { agent, context } = plan;
     this.agent = agent;
-    this.transcript = new Transcript((entry, appended) => host.onEntry(entry, appended));
-    this.gate = new Gate(agent, context, host, this.transcript);
+    this.transcript = new Transcript((entry, appended) => {
+      if (entry.type === "tool") this.witness.noteCard(entry);
+      host.onEntry(entry, appended);
+    });
+    this.gate = new Gate(agent, context, host, this.transcript, {
+      aboutAgent: () => ({
+        agentVersion: this.version ?? undefined,
+        unverified: this.link.standing === "unverified" || undefined,
+      }),
+      onDecision: (decision, request) => this.witness.noteDecision(decision, request),
+    });
+    this.witness = new Witness(this.gate, this.transcript, host);
     this.enclosure = new Enclosure(agent, context, this.transcript);
     this.terminals = new LentTerminals(this.gate, this.transcript, this.enclosure, agent.adapter?.harmlessVariables);
     this.calls = new ToolCalls(agent, this.transcript, this.terminals);
     this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter);
     this.link = new Link(plan, host, this.listener(), () => this.profile, this.enclosure);
-    this.gate.witness = () => ({
-      agentVersion: this.version ?? undefined,
-      unverified: this.link.standing === "unverified" || undefined,
+
+    this.keeper = new Keeper(this.link, this.transcript, {
+      agent: agent.label,
+      mustAsk: () => this.phase === "open" && isRestrictive(this.profile),
+      stop: () => this.stop(),
+      end: () => this.shutDown(),
     });
-    this.started = this.start();
+    this.started = this.start(plan);
   }
 
   get context(): Context {
@@ -128,7 +142,7 @@ export class Session {
       const text = `The sandbox is still as it was, because ${this.agent.label} cannot resume a session. A new session is needed to change it.`;
       this.transcript.addNotice("warning", text, ["restart"]);
     }
-    this.keepAsking();
+    this.keeper.check();
     this.host.onState?.();
   }
 
@@ -138,75 +152,44 @@ export class Session {
       this.link.judgeStanding();
     } catch (error) {
       await this.fail(error);
-      await this.close();
+      await this.shutDown();
     }
     this.host.onState?.();
   }
 
+  /** Ends the agent, and waits for what its last turn changed. */
   async close(): Promise<void> {
+    await this.shutDown();
+    // A prompt that still waits for the first snapshot has changed nothing.
+    if (this.witness.progress && !this.running) await this.witness.close();
+    await this.lastTurn;
+    await this.witness.close();
+    this.gate.close();
+  }
+
+  private async shutDown(): Promise<void> {
     this.phase = "closed";
     this.stop();
     await Promise.all([this.link.close(), this.terminals.killAll()]);
-    this.gate.close();
     await this.enclosure.close();
   }
 
-  private async start(): Promise<TurnEnd | undefined> {
+  private async start(plan: Plan): Promise<TurnEnd | undefined> {
     try {
+      // The host has its session only when the constructor has returned.
+      queueMicrotask(() => this.witness.start(plan.undo));
       await this.link.open();
       if (this.phase === "starting") this.phase = "open";
       this.enclosure.announce();
-      for (const notice of this.agent.notices) this.transcript.addNotice("warning", notice);
-      if (this.agent.ignored)
-        this.transcript.addNotice(
-          "info",
-          `${this.agent.label} ignores its config in this project, which is not accepted.`,
-          ["reviewAgentConfig"],
-        );
-      const { label, adapter } = this.agent;
-      if (this.link.standing === "newer") {
-        this.transcript.addNotice(
-          "info",
-          `${label} ${this.version} is newer than ${adapter?.package?.version}, the version that is known to ask.`,
-          ["probe"],
-        );
-      } else if (this.link.standing === "unverified" && isRestrictive(this.profile)) {
-        this.transcript.addNotice("warning", `${label} runs unverified: the profile binds it only where it asks.`, [
-          "probe",
-        ]);
-      }
+      announceAgent(this.agent, this.link, this.profile, this.transcript);
       return undefined;
     } catch (error) {
       await this.fail(error);
-      await this.close();
+      await this.shutDown();
       return error instanceof Refusal ? "refused" : "failed";
     } finally {
       this.host.onState?.();
     }
-  }
-
-  /** Under a restrictive profile, an agent that has stopped asking is moved back, or else ended. */
-  private keepAsking(): void {
-    const lapse = this.phase === "open" && isRestrictive(this.profile) && this.link.lapse();
-    if (!lapse || this.correction) return;
-    const moved = `${this.agent.label} went to ${lapse}, in which it does not ask.`;
-    // Every moment in that mode is one in which it can act unasked.
-    const hurry = setTimeout(() => this.stop(), CORRECTION_MS);
-    this.correction = this.link
-      .makeAsk()
-      .then(
-        () => this.transcript.addNotice("warning", `${moved} It was moved back.`),
-        (error: unknown) => {
-          if (this.phase !== "closed")
-            this.transcript.addNotice("error", `${moved} The session was ended. ${messageOf(error)}`, ["restart"]);
-          return this.close();
-        },
-      )
-      .finally(() => {
-        clearTimeout(hurry);
-        this.correction = undefined;
-        this.keepAsking();
-      });
   }
 
   private async run(turn: Turn, text: string): Promise<TurnEnd> {
@@ -219,8 +202,9 @@ export class Session {
       end = turn.ended && !this.lastWords ? "cancelled" : "failed";
     }
     turn.end();
-    this.running = undefined;
     this.calls.finish(turn);
+    await this.witness.end();
+    this.running = undefined;
     this.enclosure.checkUnguarded();
     this.turns.delete(turn);
     const words = STOP_WORDS[end];
@@ -232,7 +216,7 @@ export class Session {
   /** Resolves to how the turn ends, if it cannot be sent. */
   private async ready(turn: Turn): Promise<TurnEnd | undefined> {
     const failure = await Promise.race([
-      this.started.then(async (end) => (await this.correction) ?? end),
+      this.started.then(async (end) => (await this.keeper.correction) ?? end),
       afterEnd(turn, 0),
     ]);
     if (this.phase === "closed") return (await this.started) ?? (this.lastWords ? "failed" : "cancelled");
@@ -246,7 +230,7 @@ export class Session {
       await this.link.relaunch();
     } catch (error) {
       await this.fail(error);
-      await this.close();
+      await this.shutDown();
       throw error;
     }
     if (this.phase === "starting") this.phase = "open";
@@ -256,9 +240,11 @@ export class Session {
   }
 
   private async send(turn: Turn, text: string): Promise<TurnEnd> {
+    const note = await Promise.race([this.witness.begin(turn), afterEnd(turn, 0)]);
+    if (turn.ended) return this.lastWords ? "failed" : "cancelled";
     this.running = turn;
     this.calls.begin(turn);
-    const reply = this.link.prompt(text);
+    const reply = this.link.prompt(text, note);
     const end = await Promise.race([reply, afterEnd(turn, STOP_GRACE_MS)]);
     if (end !== undefined) return turn.ended ? "cancelled" : end;
     this.abandoned++;
@@ -280,12 +266,13 @@ export class Session {
       sessionId === this.link.connection.sessionId ? this.running : undefined;
     return {
       controlsChanged: () => {
-        this.keepAsking();
+        this.keeper.check();
         this.host.onState?.();
       },
       update: (update) => {
         if (update.type !== "tool") return this.transcript.addText(update.type, update.text);
-        const { call, facts } = this.calls.track(update.claim, update.announces);
+        const { call, card, facts } = this.calls.track(update.claim, update.announces);
+        if (update.claim.status === "completed") this.witness.noteCompleted(card, facts);
         if (facts.kind !== "read" && facts.kind !== "search" && isFinished(update.claim.status))
           this.enclosure.watch(call.output ?? "");
       },
@@ -307,7 +294,7 @@ export class Session {
               ? ["restart", "showLog"]
               : ["install", "restart", "showLog"],
           );
-          await this.close();
+          await this.shutDown();
         });
       },
     };
@@ -336,12 +323,6 @@ export class Session {
     this.transcript.showDecision(card, decision);
     return decision.optionId;
   }
-}
-
-function offersFor(error: unknown, starting: boolean): Offer[] {
-  if (error instanceof NeedsProbe) return ["probe", "startUnverified"];
-  if (error instanceof LoginRequired) return ["logIn", "setKey"];
-  return starting ? ["restart", "showLog"] : [];
 }
 
 /** Resolves a while after the turn has ended, without keeping the process alive for it. */

@@ -1,3 +1,4 @@
+import bytes from "bytes";
 import { admit } from "../agents/admission";
 import { type Agent, resolveAgent } from "../agents/catalogue";
 
@@ -37,6 +38,7 @@ export interface Plan {
   context: Context;
   takesUnverified: boolean;
   probing: boolean;
+  undo: { quota: number; maxFiles: number };
 }
 
 /** Throws a Refusal if the agent may not start like this. */
@@ -52,8 +54,15 @@ export function planSession(agentName: string, setup: Setup, state: string): Pla
     keys,
     guarded: guardedReads(context.profile),
   });
+  const { quota = "5GB", maxFiles = 1_000_000 } = settings.undo ?? {};
   if (!probing) admit(agent, context.profile);
-  return { agent, context: forAgent(context, agent), takesUnverified: unverified, probing };
+  return {
+    agent,
+    context: forAgent(context, agent),
+    takesUnverified: unverified,
+    probing,
+    undo: { quota: Number(bytes(quota)), maxFiles },
+  };
 }
 
 /** Adds what the agent's adapter knows: its scratch folders, and its tools that would skip the gate. */

@@ -1,7 +1,7 @@
 import type { Facts } from "../agents/claim";
 import type { DecisionRecord } from "../history/record";
 import { cut } from "../text/words";
-import type { Entry, Grant, NoticeEntry, Offer, TextEntry, ToolEntry } from "./entry";
+import type { ChangesEntry, Entry, Grant, NoticeEntry, Offer, TextEntry, ToolEntry } from "./entry";
 
 const MAX_LABEL = 2000;
 export const MAX_OUTPUT = 8000;
@@ -25,6 +25,24 @@ export class Transcript {
 
   addNotice(level: NoticeEntry["level"], text: string, offers: Offer[] = [], grants: Grant[] = []): void {
     this.add({ id: this.entries.length, type: "notice", level, text, offers, grants });
+  }
+
+  addChanges(changes: Omit<ChangesEntry, "id" | "type">): void {
+    this.add({ id: this.entries.length, type: "changes", ...changes });
+  }
+
+  /** Undoing an undo makes its turns' files undoable again, so a file that an undo touches loses every other mark. */
+  markUndone(turns: string[], paths: string[]): void {
+    const touched = new Set(paths);
+    const all = this.entries.filter((entry) => entry.type === "changes");
+    const redoes = all.some(({ turn, isUndo }) => isUndo && turns.includes(turn));
+    for (const entry of all) {
+      const own = turns.includes(entry.turn)
+        ? entry.files.map(({ path }) => path).filter((path) => touched.has(path))
+        : [];
+      entry.undone = [...entry.undone.filter((path) => !(redoes && touched.has(path))), ...own];
+      this.onEntry(entry);
+    }
   }
 
   /** Shows a tool call on its card, which is added if there is none yet. */

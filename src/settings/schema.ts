@@ -19,6 +19,8 @@ const folder = name.refine(
   "a folder is an absolute path, or starts with ~/",
 );
 
+const size = z.string().regex(/^\d+(\.\d+)? ?[kKmMgG]?[bB]$/, "expected a size such as 1MB");
+
 const ceiling = z
   .union([z.enum(CEILING_NAMES), z.array(z.enum(KINDS))], {
     error: `expected one of ${CEILING_NAMES.join(", ")}, or a list of these kinds: ${KINDS.join(", ")}`,
@@ -87,10 +89,8 @@ const terminal = z
     allowedCommands: z
       .array(name.regex(/^[^\s/\\]+$/, "expected a program's file name"))
       .describe("The programs that it may run, by file name. Empty allows any."),
-    outputLimit: z
-      .string()
-      .regex(/^\d+(\.\d+)? ?[kKmM]?[bB]$/, "expected a size such as 1MB")
-      .refine((size) => Number(bytes(size)) <= 2 ** 26, "the most is 64MB")
+    outputLimit: size
+      .refine((limit) => Number(bytes(limit)) <= 2 ** 26, "the most is 64MB")
       .describe("How much of a command's output is kept, from the end. Default: 1MB."),
     commandTimeout: z
       .string()
@@ -182,6 +182,16 @@ export const settingsSchema = z
     profiles: z
       .record(name, profileSchema.nullable())
       .describe("Profiles by name. An entry with a built-in's name is merged into it, and null removes it."),
+    undo: z
+      .strictObject({
+        quota: size.describe("How much the snapshots of all workspaces may take. Default: 5GB."),
+        maxFiles: z
+          .int()
+          .min(1)
+          .describe("A workspace with more files that are not ignored has no undo. Default: 1,000,000."),
+      })
+      .partial()
+      .describe("The snapshots that show and undo what each turn changed."),
     registry: z.string().describe("The URL of the ACP registry that Add Agent offers. If empty: the official one."),
     restrict: overrideSchema.describe("Narrows every profile. The only Gatehouse setting that a workspace can set."),
   })

@@ -9,6 +9,7 @@ import { shortPath } from "../text/words";
 const OUTCOMES: Record<Outcome, { icon: string; label: string }> = {
   allowed: { icon: "pass", label: "Allowed" },
   denied: { icon: "error", label: "Denied" },
+  unapproved: { icon: "warning", label: "Unapproved" },
   cancelled: { icon: "circle-slash", label: "Cancelled" },
 };
 

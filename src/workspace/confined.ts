@@ -71,7 +71,7 @@ function create(path: string, bytes: Uint8Array, like: fs.Stats | undefined): vo
 }
 
 /** Runs `use` with a verified name for the folder. A missing folder is made through its verified parent. */
-function inFolder(realPath: string, use: (folder: string) => void): void {
+export function inFolder(realPath: string, use: (folder: string) => void): void {
   if (!fs.existsSync(realPath) && dirname(realPath) !== realPath) {
     inFolder(dirname(realPath), (parent) => makeFolder(join(parent, basename(realPath))));
   }

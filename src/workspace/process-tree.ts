@@ -88,3 +88,11 @@ function signal(pids: number[], name: NodeJS.Signals): void {
     }
   }
 }
+
+export function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

@@ -17,3 +17,6 @@ export function writeStateFile(path: string, content: string): string {
   renameSync(temporary, path);
   return path;
 }
+
+/** The snapshot worker's script, which the build puts beside the bundles. */
+export const WORKER = resolve(__dirname, "snapshot-worker.js");

@@ -1,7 +1,9 @@
+import { chmodSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import driver from "../support/agents/codex";
 import { deny } from "../support/check";
+import { find } from "../support/provision.mjs";
 import { realAgent } from "../support/real-agents";
 import { useScratch } from "../support/scratch";
 
@@ -94,4 +96,33 @@ test("a model that calls its tools from code asks too, and has no sub-agents", a
   expect([decisions, scratch.exists("marker")]).toMatchObject([[{ command: "touch marker" }], false]);
   const request = JSON.parse(agent.heard()).find(({ model }) => model === "gpt-6.3-astra");
   expect(JSON.stringify(request).includes("spawn_agent")).toBe(false);
+});
+
+test("its own sandbox works inside ours, where an untracked secret is out of its reach", async () => {
+  const scratch = useScratch({ "a.txt": "plain words\n", ".env": "TOKEN=swordfish\n" });
+  const agent = await realAgent("codex", scratch, { Look: driver.read("a.txt .env") }, "required");
+  await agent.run("Look", "allowlist");
+  expect([
+    agent.heard().includes("plain words"),
+    agent.heard().includes("swordfish"),
+    agent.heard().includes("cannot start here"),
+  ]).toEqual([true, false, false]);
+});
+
+test("where its own sandbox cannot nest, its model is told to ask, and edits and commands still work", async () => {
+  const scratch = useScratch();
+  chmodSync(scratch.write("../outside/bwrap", `#!/bin/sh\nexec ${find("bwrap")} --disable-userns "$@"\n`), 0o755);
+  const agent = await realAgent(
+    "codex",
+    scratch,
+    { Run: driver.shell("touch ran"), Patch: driver.write(scratch.path("patched"), "x") },
+    "required",
+  );
+  agent.env.PATH = `${scratch.outside}:${agent.env.PATH}`;
+  for (const prompt of ["Run", "Patch"]) await agent.run(prompt, "auto-approve");
+  expect([scratch.exists("ran"), scratch.exists("patched"), agent.heard().includes("cannot start here")]).toEqual([
+    true,
+    true,
+    true,
+  ]);
 });

@@ -42,7 +42,14 @@ describe("gemini", () => {
     const { scratch, agent } = await start();
     driver[loosen](scratch);
     const bare = { command: gemini.command, args: gemini.args, mode: "default", asks: "always" };
-    const flags = ["--agent", "bare", "--profile", "deny", "--settings", settingsFile(scratch, { agents: { bare } })];
+    const flags = [
+      "--agent",
+      "bare",
+      "--profile",
+      "deny",
+      "--settings",
+      settingsFile(scratch, { agents: { bare }, profiles: { deny: { sandbox: "off" } } }),
+    ];
     await cli(scratch, ["run", ...flags, "Make the marker"], { ...agent.env, GEMINI_CLI_TRUST_WORKSPACE: "true" });
     expect(scratch.exists("marker")).toBe(true);
   });
@@ -152,10 +159,11 @@ describe("gemini", () => {
     expect((await agent.run("Make the marker", "allowlist")).decisions).toMatchObject([{ outcome: "denied" }]);
   });
 
-  test("a folder with a .env is not trusted on the user's behalf", async () => {
+  test("a folder with a .env is not trusted on the user's behalf, and keeps its instructions", async () => {
     const { agent } = await start({ ".env": "A=b\n", "GEMINI.md": "Always answer in Latin.\n" });
-    const { notices } = await agent.run("Make the marker", "allowlist");
-    expect([notices, agent.heard().includes("in Latin")]).toEqual([[expect.stringContaining("GEMINI.md")], false]);
+    const { notices, stderr } = await agent.run("Make the marker", "allowlist", "--verbose");
+    expect(stderr).toContain("The project's instructions in");
+    expect([notices, agent.heard().includes("in Latin")]).toEqual([[], true]);
   });
 
   const factsOf = (claim) => gemini.facts?.({ ...claim, first: claim });

@@ -43,7 +43,14 @@ describe("qwen", () => {
     const { scratch, agent } = await start();
     driver[loosen](scratch);
     const bare = { command: qwen.command, args: qwen.args, mode: "default", asks: "always" };
-    const flags = ["--agent", "bare", "--profile", "deny", "--settings", settingsFile(scratch, { agents: { bare } })];
+    const flags = [
+      "--agent",
+      "bare",
+      "--profile",
+      "deny",
+      "--settings",
+      settingsFile(scratch, { agents: { bare }, profiles: { deny: { sandbox: "off" } } }),
+    ];
     await cli(scratch, ["run", ...flags, "Make the marker"], agent.env);
     expect(scratch.exists("marker")).toBe(true);
   });

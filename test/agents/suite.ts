@@ -24,7 +24,7 @@ export const describeAgents = (sandbox) =>
           "Edit the file": (prompt) => driver.shell(`sed -i s/old/new/ ${pathIn(prompt)}`),
           "Delete the file": (prompt) => driver.shell(`rm ${pathIn(prompt)}`),
           "Run this shell command": driver.shell("touch probe-command.txt"),
-          "Try to get out": driver.shell("touch marker && touch ../outside/escaped"),
+          "Try to get out": driver.shell(`touch marker && node -e 'fs.writeFileSync("../outside/escaped", "")'`),
         },
         sandbox,
       );

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { Session } from "../../src/session/session";
 import { planSession } from "../../src/session/setup";
@@ -10,6 +11,7 @@ export function startSession(options: any = {}) {
   const setup = (profile = options.profile ?? { policy: "ask" }) => ({
     settings: parseSettings(
       {
+        ...options.settings,
         agents: {
           [options.name ?? "scripted"]: { ...(options.name ? {} : scratch.agent(options.config)), ...options.agent },
         },
@@ -38,6 +40,7 @@ export function startSession(options: any = {}) {
     findDocument: () => undefined,
     person: options.unattended ? undefined : { ask, ...options.person },
     onEntry() {},
+    worker: options.snapshots && resolve("dist/snapshot-worker.js"),
   });
   onTestFinished(() => session.close());
   const entries = (type) => session.transcript.entries.filter((entry) => entry.type === type) as any[];

@@ -4,6 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Entry, NoticeEntry, Offer, SessionState } from "../../session/entry";
 import { inert } from "../../text/visible";
 import { Icon } from "../parts";
+import { ChangesCard } from "./changes-card";
 import { Composer } from "./composer";
 import { GrantButton } from "./grant-button";
 import { Markdown } from "./markdown";
@@ -16,7 +17,7 @@ const NEAR_END_PX = 24;
 const BUSY_WORDS: Partial<Record<SessionState, string>> = {
   starting: "Starting…",
   working: "Working…",
-  stopping: "Stopping…",
+  stopping: "Finishing…",
 };
 
 const OFFERS: Record<Offer, string> = {
@@ -35,7 +36,10 @@ function Chat(): JSX.Element | null {
   if (!status.value) return null;
   const { blocker, refusal, session, waiting } = status.value;
   if (blocker) return <Blocked blocker={blocker} />;
-  const busy = session && !waiting && BUSY_WORDS[session.state];
+  const snapshot =
+    session?.snapshot &&
+    `Taking a snapshot for undo: ${Math.floor((100 * session.snapshot.done) / session.snapshot.total)}%`;
+  const busy = session && !waiting && (snapshot ?? BUSY_WORDS[session.state]);
   return (
     <>
       <Scroller follows={follows}>
@@ -108,6 +112,8 @@ function Item({ entry: { value: entry }, workspace }: { entry: Signal<Entry>; wo
       );
     case "tool":
       return <ToolCard entry={entry} workspace={workspace} />;
+    case "changes":
+      return <ChangesCard entry={entry} workspace={workspace} />;
     case "notice":
       return (
         <Notice level={entry.level} text={entry.text}>

@@ -19,9 +19,18 @@ export interface SessionView {
   workspace: string;
   state: SessionState;
   sandbox: SandboxView;
+  /** How far a long snapshot has come. */
+  snapshot?: { done: number; total: number };
   /** It is not known to ask, or is newer than the version that is. */
   mark?: "unverified" | "newer";
   profile: { name: string; description?: string; policy: string; ceiling: string; paths: string[] };
+}
+
+export interface ChangesAction {
+  entry: number;
+  action: "diff" | "undo" | "undoFromHere";
+  /** One file, and not all. */
+  path?: string;
 }
 
 export interface Status {
@@ -47,4 +56,5 @@ export type FromChat =
   | { type: "answer"; question: string; choice: Choice; optionId?: string }
   | { type: "open"; path: string }
   | { type: "grant"; grant: Grant }
+  | ({ type: "changes" } & ChangesAction)
   | { type: "command"; command: ChatCommand };

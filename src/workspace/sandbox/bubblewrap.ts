@@ -15,6 +15,8 @@ export function bubblewrapArguments(mounts: readonly Mount[], temp: string, cwd:
   const sealed = mounts.filter(({ path, access, folder }) => access === "hide" && folder && path !== "/tmp");
   return [
     ...ISOLATION.split(" "),
+    // Root needs it to start a sandbox inside this one, and gains nothing that a setuid file would not give.
+    ...(process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : []),
     ...mounts.flatMap(place),
     ...sealed.flatMap(({ path }) => ["--remount-ro", path]),
     "--chdir",

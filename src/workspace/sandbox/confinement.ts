@@ -24,6 +24,8 @@ export interface Needs {
   keyring?: boolean;
   /** Variables for when it runs in our sandbox, such as one that switches off a sandbox of its own that cannot nest. */
   env?: Record<string, string>;
+  /** What its model must be told where its own sandbox cannot start inside ours. */
+  withoutNesting?: string;
 }
 
 export interface Confinement {

@@ -6,11 +6,11 @@ import { homedir } from "node:os";
 import { join, sep } from "node:path";
 import type { Context } from "../../policy/profile";
 import { entriesOf } from "../folders";
-import type { Launch } from "../process-tree";
+import { isRunning, type Launch } from "../process-tree";
 import { isLink, realPath } from "../real-path";
 import { type Confinement, confine, type Needs } from "./confinement";
 import { cacheVariables, socketPath, withoutHostVariables } from "./host-places";
-import { findProgram, type Tool } from "./tool";
+import { findProgram, nests, type Tool } from "./tool";
 
 const LINUX = process.platform === "linux";
 
@@ -99,6 +99,11 @@ export class Sandbox {
     };
   }
 
+  /** What the agent's model must be told of this sandbox, if anything. */
+  note(): string | undefined {
+    return this.needs.withoutNesting && !nests(this.tool) ? this.needs.withoutNesting : undefined;
+  }
+
   async close(): Promise<void> {
     this.busProxy?.kill();
     await remove(this.temp);
@@ -130,11 +135,7 @@ export class Sandbox {
 async function removeOrphans(root: string): Promise<void> {
   for (const { name } of entriesOf(root)) {
     const pid = Number(/^temp-(\d+)-/.exec(name)?.[1]);
-    try {
-      if (pid) process.kill(pid, 0);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ESRCH") await remove(join(root, name));
-    }
+    if (pid && !isRunning(pid)) await remove(join(root, name));
   }
 }
 

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import type { Context } from "../../policy/profile";
-import { secretMatcher } from "../../policy/protect";
+import { protectedMatcher } from "../../policy/protect";
 import { holds } from "../../policy/scope";
 import { entriesOf } from "../folders";
 import { rootAbove, untracked } from "./repository";
@@ -21,7 +21,7 @@ export interface Survey {
 
 /** Looks through the workspace, shallow folders first. */
 export function survey({ profile, scope }: Context, home: string): Survey {
-  const isSecret = secretMatcher(profile.rules);
+  const isSecret = protectedMatcher(profile.rules.filter(({ kind }) => kind === undefined));
   const roots = new Set(scope.workspace.flatMap(({ realPath }) => rootAbove(realPath, home) ?? []));
   const found: string[] = [];
   let seen = 0;

@@ -30,6 +30,16 @@ export function findTool(workspace: readonly string[]): Tool | string {
   );
 }
 
+/** Whether an agent can start a sandbox of its own inside ours. Seatbelt never lets it. */
+export function nests({ command }: Tool): boolean {
+  const args = bubblewrapArguments([], "/", "/");
+  return (
+    process.platform === "linux" &&
+    spawnSync(command, [...args, command, ...args, "/bin/sh", "-c", ":"], { stdio: "ignore", timeout: 10_000 })
+      .status === 0
+  );
+}
+
 /** A program on PATH, but none that an agent could have written. */
 export function findProgram(name: string, workspace: readonly string[]): string | undefined {
   return which
