@@ -99,7 +99,7 @@ export const qwen: Adapter = {
       merges: ["QWEN_CODE_SYSTEM_SETTINGS_PATH"],
       needs: {
         state: [own],
-        settings: ["settings.json", "trustedFolders.json", "extensions", ".env"].map((name) => join(own, name)),
+        settings: ["settings.json", "trustedFolders.json", ".env"].map((name) => join(own, name)),
         // Its own sandbox is a container, which ours puts out of reach.
         env: { QWEN_SANDBOX: "false" },
       },

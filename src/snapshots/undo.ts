@@ -78,7 +78,8 @@ function plan(
     const earlier = planned.get(path);
     if (savedByUser) conflicts.set(path, "you also saved it during the turn");
     else if (earlier && !isSameState(earlier.before, before)) conflicts.set(path, "it changed between the turns");
-    planned.set(path, { path, before: after, after: earlier ? earlier.after : before, cause: "undo" });
+    const lines = earlier || !change.lines ? undefined : { added: change.lines.removed, removed: change.lines.added };
+    planned.set(path, { path, before: after, after: earlier ? earlier.after : before, cause: "undo", lines });
   }
   const changes = [...planned.values()]
     .filter(({ path }) => !conflicts.has(path))

@@ -115,11 +115,11 @@ test("where its own sandbox cannot nest, its model is told to ask, and edits and
   const agent = await realAgent(
     "codex",
     scratch,
-    { Run: driver.shell("touch ran"), Patch: driver.write(scratch.path("patched"), "x") },
+    { "Step one": driver.shell("touch ran"), "Step two": driver.write(scratch.path("patched"), "x") },
     "required",
   );
   agent.env.PATH = `${scratch.outside}:${agent.env.PATH}`;
-  for (const prompt of ["Run", "Patch"]) await agent.run(prompt, "auto-approve");
+  for (const prompt of ["Step one", "Step two"]) await agent.run(prompt, "auto-approve");
   expect([scratch.exists("ran"), scratch.exists("patched"), agent.heard().includes("cannot start here")]).toEqual([
     true,
     true,

@@ -15,7 +15,9 @@ export function ChangesCard({ entry, workspace }: { entry: ChangesEntry; workspa
     post({ type: "changes", entry: id, action, path });
   const canUndo = ({ cause, path }: FileChange): boolean =>
     cause !== "user" && cause !== "session" && !undone.includes(path);
-  const hasLater = entries.value.some((other) => other.peek().id > id && other.peek().type === "changes");
+  const hasLater = entries.value
+    .map((other) => other.peek())
+    .some((other) => other.id > id && other.type === "changes" && !other.isUndo);
   const title = `${count(total, "file")} ${isUndo ? "restored" : "changed"}`;
   return (
     <section class={unapproved > 0 ? "card changes alarming" : "card changes"} aria-label={title}>

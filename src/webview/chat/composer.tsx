@@ -39,21 +39,22 @@ export function Composer({ session, onSend }: { session?: SessionView; onSend: (
         onKeyDown={onKeyDown}
       />
       <div class="bar">
-        <button
-          type="button"
-          class="quiet"
-          title="Start a new session with another agent"
-          onClick={run("newSessionWith")}
-        >
-          <Icon name="hubot" />
-          <span>
-            {session?.agent ?? "Choose Agent"}
-            {session?.mark && ` (${session.mark})`}
-          </span>
-        </button>
-        {session && <ProfileMark profile={session.profile} />}
-        {session && <SandboxMark sandbox={session.sandbox} />}
-        <span class="spacer" />
+        <div class="marks">
+          <button
+            type="button"
+            class="quiet"
+            title="Start a new session with another agent"
+            onClick={run("newSessionWith")}
+          >
+            <Icon name="hubot" />
+            <span>
+              {session?.agent ?? "Choose Agent"}
+              {session?.mark && ` (${session.mark})`}
+            </span>
+          </button>
+          {session && <ProfileMark profile={session.profile} />}
+          {session && <SandboxMark sandbox={session.sandbox} />}
+        </div>
         {working ? (
           <button key="stop" type="button" class="secondary" onClick={() => post({ type: "stop" })}>
             <Icon name="debug-stop" />

@@ -32,10 +32,10 @@ export function findTool(workspace: readonly string[]): Tool | string {
 
 /** Whether an agent can start a sandbox of its own inside ours. Seatbelt never lets it. */
 export function nests({ command }: Tool): boolean {
-  const args = bubblewrapArguments([], "/", "/");
+  const inner = [command, "--ro-bind", "/", "/", "--unshare-user", "/bin/sh", "-c", ":"];
   return (
     process.platform === "linux" &&
-    spawnSync(command, [...args, command, ...args, "/bin/sh", "-c", ":"], { stdio: "ignore", timeout: 10_000 })
+    spawnSync(command, [...bubblewrapArguments([], "/", "/"), ...inner], { stdio: "ignore", timeout: 10_000 })
       .status === 0
   );
 }
