@@ -14,7 +14,8 @@ export type OpenTurn = Omit<TurnChanges, "v" | "changes">;
 const BATCH = 5000;
 
 export function known(stamp: string, state: FileState): Known {
-  return `${stamp}\t${JSON.stringify(state)}`;
+  // A template would keep each piece in memory, where `join` makes one flat string.
+  return [stamp, JSON.stringify(state)].join("\t");
 }
 
 export function stateIn(entry: Known | undefined): FileState | null {

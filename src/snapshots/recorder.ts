@@ -150,7 +150,7 @@ export class Recorder {
    */
   private scan(afresh: boolean, report?: (found: Difference[]) => void): Difference[] {
     const { entries } = this.baseline;
-    const { stale, seen, skipped } = this.survey(afresh);
+    const { stale, gone, skipped } = this.survey(afresh);
     const found: Difference[] = [];
     const updates: [string, Known | undefined][] = [];
     const note = (path: string, entry: Known | undefined): void => {
@@ -169,7 +169,7 @@ export class Recorder {
         stats && (stats.isDirectory() || Date.now() - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? 2000 : 25));
       note(path, state ? known(settled ? stampOf(stats) : "", state) : undefined);
     }
-    for (const path of entries.keys()) if (!seen.has(path)) note(path, undefined);
+    for (const path of gone) note(path, undefined);
     report?.(found);
     for (const [path, entry] of updates) this.baseline.set(path, entry);
     this.skipped = skipped;
@@ -178,7 +178,7 @@ export class Recorder {
   }
 
   /** Only looks at names and stamps, so that a workspace past a limit is refused before anything is copied. */
-  private survey(afresh: boolean): { stale: string[]; seen: Set<string>; skipped: Set<string> } {
+  private survey(afresh: boolean): { stale: string[]; gone: string[]; skipped: Set<string> } {
     const { entries } = this.baseline;
     const { state, quota, maxFiles } = this.ground;
     const [stale, seen, skipped] = [[] as string[], new Set<string>(), new Set<string>()];
@@ -200,7 +200,9 @@ export class Recorder {
         if (!hasStamp(entries.get(path), stampOf(stats))) stale.push(path);
       },
     });
-    return { stale, seen, skipped };
+    const gone: string[] = [];
+    for (const path of entries.keys()) if (!seen.has(path)) gone.push(path);
+    return { stale, gone, skipped };
   }
 
   private protection(): (relative: string) => boolean {

@@ -8,7 +8,8 @@ export class Thread {
   private failure?: Error;
 
   constructor(script: string, onProgress?: (done: number, total: number) => void) {
-    this.worker = new Worker(script, { resourceLimits: { maxYoungGenerationSizeMb: 8 } });
+    // Under a lower ceiling, V8 collects sooner.
+    this.worker = new Worker(script, { resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1000 } });
     this.worker.on("message", (reply: Reply) => {
       if ("progress" in reply) onProgress?.(...reply.progress);
       else if ("error" in reply) this.waiting.shift()?.reject(new Error(reply.error));
