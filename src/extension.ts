@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
+import { fromMenu } from "./editor/attachments";
 import { Chat } from "./editor/chat";
 import type { CommandName } from "./editor/commands";
 import { DecisionsView } from "./editor/decisions-view";
 import { Questions } from "./editor/questions";
+import { reporting } from "./editor/report";
 import type { Services } from "./editor/services";
 import { serveSnapshots } from "./editor/snapshot-files";
 import { stateFolder } from "./workspace/state";
@@ -19,6 +21,14 @@ const CHAT_COMMANDS: CommandName[] = [
   "chooseProfile",
   "chooseMode",
   "checkAction",
+  "tryDemo",
+  "renameSession",
+  "deleteSession",
+  "copySession",
+  "exportSession",
+  "openAgentSession",
+  "chooseModel",
+  "chooseOption",
 ];
 
 let current: Chat | undefined;
@@ -32,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
       trace: (line) => output.logLevel === vscode.LogLevel.Trace && output.trace(line()),
     },
     memory: context.globalState,
+    workspaceMemory: context.workspaceState,
     secrets: context.secrets,
   };
   const questions = new Questions();
@@ -39,14 +50,16 @@ export function activate(context: vscode.ExtensionContext): void {
   const chat = new Chat(context.extensionUri, services, questions);
   current = chat;
 
-  const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
+  const commands: Record<string, (argument: never, more: never) => unknown> = {
     ...Object.fromEntries(CHAT_COMMANDS.map((name) => [name, () => chat.run(name)])),
     stop: () => chat.stop(),
-    showDecisions: () => decisions.show(),
+    addToChat: (uri?: vscode.Uri, selected?: unknown) =>
+      reporting(async () => chat.attach(await fromMenu(uri, selected))),
+    showDecisions: (id?: unknown) => decisions.show(typeof id === "string" ? id : undefined),
     showLog: () => output.show(),
     showWaiting: () => questions.showAgain(),
-    allowReviewed: (uri) => questions.answerReviewed("allow", uri),
-    rejectReviewed: (uri) => questions.answerReviewed("reject", uri),
+    allowReviewed: (uri?: vscode.Uri) => questions.answerReviewed("allow", uri),
+    rejectReviewed: (uri?: vscode.Uri) => questions.answerReviewed("reject", uri),
   };
   context.subscriptions.push(
     output,
@@ -60,5 +73,5 @@ export function activate(context: vscode.ExtensionContext): void {
 
 /** VS Code waits for this, and not for disposables, so the agent's processes end here. */
 export async function deactivate(): Promise<void> {
-  await current?.conversation?.close();
+  await current?.conversations.close();
 }

@@ -1,6 +1,7 @@
 import * as acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../text/words";
 import type { Terminal } from "../workspace/terminal";
+import { type ElicitationAnswer, type ElicitationRequest, elicitationRequest } from "./elicitation";
 import { type PermissionRequest, permissionRequest, type TerminalRequest, terminalRequest } from "./messages";
 
 export type ReadRequest = acp.ReadTextFileRequest;
@@ -14,6 +15,8 @@ export interface Client {
   read(request: ReadRequest): Promise<string | null>;
   write(request: WriteRequest, withdrawn: AbortSignal): Promise<void>;
   createTerminal(request: TerminalRequest, withdrawn: AbortSignal): Promise<string>;
+  elicit(request: ElicitationRequest, withdrawn: AbortSignal): Promise<ElicitationAnswer>;
+  elicitationCompleted(id: string): void;
   findTerminal(id: string): Terminal | undefined;
   releaseTerminal(id: string): Promise<void>;
 }
@@ -41,6 +44,8 @@ export function clientApp(client: Client): acp.ClientApp {
     .onRequest("terminal/create", terminalRequest, async ({ params, signal }) => ({
       terminalId: await client.createTerminal(params, signal).catch(refuse),
     }))
+    .onRequest("elicitation/create", elicitationRequest, ({ params, signal }) => client.elicit(params, signal))
+    .onNotification("elicitation/complete", ({ params }) => client.elicitationCompleted(params.elicitationId))
     .onRequest("terminal/output", ({ params }) => ({
       ...terminal(params).output(),
       exitStatus: terminal(params).status,

@@ -5,13 +5,16 @@ import { messageOf } from "../text/words";
 import type { Launch } from "../workspace/process-tree";
 import { AgentProcess } from "./agent-process";
 import { type Client, clientApp } from "./client";
-import { type Controls, withReport } from "./controls";
+import { type Controls, valueOf, withReport } from "./controls";
 import { type Login, loginOf } from "./logins";
-import { readUpdate, type Update } from "./messages";
+import { blocksOf, type Prompt } from "./prompt";
+import { sessionParams } from "./session-params";
+import { readUpdate, type Update } from "./updates";
 import { type Log, wire } from "./wire";
 
 export interface Listener extends Client {
-  update(update: Exclude<Update, { type: "controls" }>): void;
+  /** `replayed` is true for the history of a session that is being loaded. */
+  update(sessionId: string, update: Exclude<Update, { type: "controls" }>, replayed: boolean): void;
   /** The agent has changed its mode or an option. */
   controlsChanged(): void;
   /** The connection broke, and not by `close`. The words come when the process has said its last. */
@@ -23,20 +26,28 @@ export type StopReason = acp.StopReason;
 export interface Hello {
   version: string | null;
   logins: Login[];
-  canLogOut: boolean;
-  /** How a new process can take over a session, if at all. */
-  resumes?: "session/resume" | "session/load";
+  capabilities: acp.AgentCapabilities;
+  /** Whether a new process can take over a session. */
+  resumes: boolean;
 }
 
 export class LoginRequired extends Error {}
 
 const AUTHENTICATION_REQUIRED = -32000;
+const MAX_PAGES = 10;
 const START_LIMIT_MS = 120_000;
 
 /** One agent process with one session: the wire in, our events out. */
 export class Connection {
   sessionId?: string;
-  controls: Controls = { modes: [], options: {} };
+  controls: Controls = { modes: [], options: [] };
+  /** What the session was opened without, because the agent does not take it. */
+  leftOut: string[] = [];
+  /** The session's id, and those of the sub-agents that it has announced. */
+  private readonly family = new Set<string>();
+  private capabilities: acp.AgentCapabilities = {};
+  /** While a session is being loaded: whether its history is wanted. */
+  private replay?: boolean;
   private readonly process: AgentProcess;
   private readonly peer: acp.ClientConnection;
   private closing = false;
@@ -65,6 +76,7 @@ export class Connection {
     write: boolean;
     terminal: boolean;
     terminalLogin: boolean;
+    elicits?: boolean;
   }): Promise<Hello> {
     const request: acp.InitializeRequest = {
       protocolVersion: acp.PROTOCOL_VERSION,
@@ -73,6 +85,10 @@ export class Connection {
         fs: { readTextFile: offers.read, writeTextFile: offers.write },
         terminal: offers.terminal,
         auth: { terminal: offers.terminalLogin },
+        session: { compaction: {}, notices: {}, configOptions: { boolean: {} } },
+        plan: {},
+        subagents: {},
+        elicitation: offers.elicits ? { form: {}, url: {} } : undefined,
       },
     };
     const hello = await this.soon(this.peer.agent.request("initialize", request));
@@ -81,15 +97,12 @@ export class Connection {
         `${this.agent.label} speaks version ${hello.protocolVersion} of ACP, and Gatehouse speaks version 1.`,
       );
     }
+    this.capabilities = hello.agentCapabilities ?? {};
     return {
       version: hello.agentInfo?.version ?? null,
       logins: (hello.authMethods ?? []).map(loginOf),
-      canLogOut: Boolean(hello.agentCapabilities?.auth?.logout),
-      resumes: hello.agentCapabilities?.sessionCapabilities?.resume
-        ? "session/resume"
-        : hello.agentCapabilities?.loadSession
-          ? "session/load"
-          : undefined,
+      capabilities: this.capabilities,
+      resumes: Boolean(this.capabilities.sessionCapabilities?.resume ?? this.capabilities.loadSession),
     };
   }
 
@@ -102,43 +115,76 @@ export class Connection {
   }
 
   async newSession(): Promise<void> {
-    const request: acp.NewSessionRequest = { cwd: this.agent.launch.cwd, mcpServers: [], _meta: this.agent.meta };
-    const session = await this.soon(this.peer.agent.request("session/new", request));
-    this.controls = withReport(this.controls, session);
-    this.sessionId = session.sessionId;
+    const session = await this.soon(this.peer.agent.request("session/new", this.params()));
+    this.opened(session.sessionId, session);
   }
 
-  /** The history that `session/load` replays is passed over, since the session's id is not ours until it is done. */
-  async resume(method: NonNullable<Hello["resumes"]>, sessionId: string): Promise<void> {
-    const request: acp.LoadSessionRequest = {
+  /** Takes over a session. Its history, which only `session/load` sends, is passed over unless `replay`. */
+  async resume(sessionId: string, replay = false): Promise<void> {
+    const { loadSession, sessionCapabilities } = this.capabilities;
+    const method = sessionCapabilities?.resume && !(replay && loadSession) ? "session/resume" : "session/load";
+    const request: acp.LoadSessionRequest = { ...this.params(), sessionId };
+    this.family.add(sessionId);
+    this.replay = replay;
+    this.opened(
       sessionId,
-      cwd: this.agent.launch.cwd,
-      mcpServers: [],
-      _meta: this.agent.meta,
-    };
-    this.controls = withReport(this.controls, (await this.soon(this.peer.agent.request(method, request))) ?? {});
-    this.sessionId = sessionId;
+      (await this.soon(this.peer.agent.request(method, request)).finally(() => (this.replay = undefined))) ?? {},
+    );
+  }
+
+  /** The agent's own sessions in this folder, or undefined if it does not list them. */
+  async listSessions(): Promise<acp.SessionInfo[] | undefined> {
+    if (!this.capabilities.sessionCapabilities?.list) return undefined;
+    const sessions: acp.SessionInfo[] = [];
+    const request: acp.ListSessionsRequest = { cwd: this.agent.launch.cwd };
+    for (let page = 0; page < MAX_PAGES && (page === 0 || request.cursor); page++) {
+      const reply = await this.soon(this.peer.agent.request("session/list", { ...request } as acp.ListSessionsRequest));
+      sessions.push(...reply.sessions);
+      request.cursor = reply.nextCursor;
+    }
+    return sessions.filter(({ sessionId }) => sessionId !== this.sessionId);
+  }
+
+  /** Does nothing for an agent that keeps no titles. */
+  async setTitle(title: string): Promise<void> {
+    const { sessionId } = this;
+    if (sessionId !== undefined && this.capabilities.sessionCapabilities?.title)
+      await this.soon(this.peer.agent.request("session/set_title", { sessionId, title }));
+  }
+
+  async deleteSession(): Promise<void> {
+    await this.soon(this.peer.agent.request("session/delete", { sessionId: this.sessionId ?? "" }));
+  }
+
+  owns(sessionId: string): boolean {
+    return this.family.has(sessionId);
   }
 
   async setMode(modeId: string): Promise<void> {
     if (this.controls.modeOption !== undefined) return this.setOption(this.controls.modeOption, modeId);
     await this.soon(this.peer.agent.request("session/set_mode", { sessionId: this.sessionId ?? "", modeId }));
     this.controls = { ...this.controls, mode: modeId };
+    this.listener.controlsChanged();
   }
 
   async setOption(configId: string, value: string): Promise<void> {
-    const request: acp.SetSessionConfigOptionRequest = { sessionId: this.sessionId ?? "", configId, value };
+    const typed = this.controls.options.find(({ id }) => id === configId)?.boolean
+      ? { type: "boolean" as const, value: value === "true" }
+      : { value };
+    const request: acp.SetSessionConfigOptionRequest = { sessionId: this.sessionId ?? "", configId, ...typed };
     const reply = await this.soon(this.peer.agent.request("session/set_config_option", request));
     this.controls = withReport(this.controls, reply);
-    if (this.controls.options[configId] !== value) throw new Error("It kept its value.");
+    if (valueOf(this.controls, configId) !== value) throw new Error("It kept its value.");
+    this.listener.controlsChanged();
   }
 
-  async prompt(texts: string[]): Promise<StopReason> {
+  /** Throws at once, with nothing sent, if the agent cannot take an attachment. */
+  prompt(prompt: Prompt, notes: string[]): Promise<StopReason> {
     const request: acp.PromptRequest = {
       sessionId: this.sessionId ?? "",
-      prompt: texts.map((text) => ({ type: "text", text })),
+      prompt: blocksOf(prompt, notes, this.capabilities.promptCapabilities ?? {}),
     };
-    return (await this.call(this.peer.agent.request("session/prompt", request))).stopReason;
+    return this.call(this.peer.agent.request("session/prompt", request)).then(({ stopReason }) => stopReason);
   }
 
   cancel(): void {
@@ -154,9 +200,24 @@ export class Connection {
     await this.process.end();
   }
 
+  private params(): acp.NewSessionRequest {
+    const { params, leftOut } = sessionParams(this.agent, this.capabilities);
+    this.leftOut = leftOut;
+    return params;
+  }
+
+  private opened(sessionId: string, report: unknown): void {
+    this.controls = withReport(this.controls, report);
+    this.sessionId = sessionId;
+    this.family.add(sessionId);
+  }
+
   private receive({ sessionId, update }: ReturnType<typeof readUpdate>): void {
-    if (!update || sessionId !== this.sessionId) return;
-    if (update.type !== "controls") return this.listener.update(update);
+    if (!update || !this.owns(sessionId)) return;
+    if (update.type === "subagent") this.family.add(update.sessionId);
+    if (this.replay === false && update.type !== "commands" && update.type !== "usage") return;
+    if (update.type !== "controls") return this.listener.update(sessionId, update, this.replay === true);
+    if (sessionId !== this.sessionId) return;
     this.controls = withReport(this.controls, update.report);
     this.listener.controlsChanged();
   }

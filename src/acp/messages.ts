@@ -12,20 +12,28 @@ const fields = lenient(z.record(z.string(), z.unknown()));
 // A place that cannot be read stays in its list as an empty path, so that the gate refuses it.
 const path = z.string().catch("");
 
-const block = z
-  .object({ type: z.string(), text, uri: text })
-  .transform((content) => content.text ?? content.uri ?? `[${content.type}]`);
+export const block = z
+  .object({ type: z.string(), text, uri: text, resource: lenient(z.object({ text, uri: text })) })
+  .transform(
+    (content) => content.text ?? content.resource?.text ?? content.uri ?? content.resource?.uri ?? `[${content.type}]`,
+  );
+
+// No SVG, which is a document and not a picture.
+export const image = z.object({
+  mimeType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]),
+  data: z.string().max(8_000_000),
+});
 
 const content = z.discriminatedUnion("type", [
   z.object({ type: z.literal("diff"), path, oldText: text, newText: text }),
-  z.object({ type: z.literal("content"), content: block }),
+  z.object({ type: z.literal("content"), content: z.union([image, block]) }),
   z.object({ type: z.literal("terminal"), terminalId: z.string() }),
 ]);
 
 // Agents that run commands themselves stream the output in `_meta`.
 const streamed = z.object({ data: z.string() });
 
-const claim = z
+export const claim = z
   .object({
     toolCallId: z.string(),
     name: text,
@@ -53,11 +61,15 @@ const claim = z
         item?.type === "diff" ? { path: item.path, oldText: item.oldText ?? null, newText: item.newText ?? "" } : [],
       ),
       output:
-        call.content?.flatMap((item) => (item?.type === "content" ? item.content : [])).join("\n") ||
-        rawText(call.rawOutput),
+        call.content
+          ?.flatMap((item) => (item?.type === "content" && typeof item.content === "string" ? item.content : []))
+          .join("\n") || rawText(call.rawOutput),
       terminals: call.content?.flatMap((item) => (item?.type === "terminal" ? item.terminalId : [])),
       moreOutput: streamed.safeParse(call._meta?.terminal_output_delta ?? call._meta?.terminal_output ?? { data: "" })
         .data?.data,
+      images: call.content?.flatMap((item) =>
+        item?.type === "content" && typeof item.content !== "string" ? item.content : [],
+      ),
       input: call.rawInput,
       meta: call._meta,
     }),
@@ -92,33 +104,3 @@ export const terminalRequest = z.object({
 });
 
 export type TerminalRequest = z.infer<typeof terminalRequest>;
-
-export type Update =
-  | { type: "controls"; report: unknown }
-  | { type: "agent" | "thought"; text: string }
-  | { type: "tool"; claim: Claim; announces: boolean };
-
-const notification = z.object({ sessionId: z.string(), update: z.looseObject({ sessionUpdate: z.string() }) });
-
-/** Undefined for a kind of update that Gatehouse does not show. Throws for a malformed one. */
-export function readUpdate(params: unknown): { sessionId: string; update: Update | undefined } {
-  const { sessionId, update } = notification.parse(params);
-  return { sessionId, update: translate(update) };
-}
-
-function translate(update: z.infer<typeof notification>["update"]): Update | undefined {
-  switch (update.sessionUpdate) {
-    case "agent_message_chunk":
-      return { type: "agent", text: block.parse(update.content) };
-    case "agent_thought_chunk":
-      return { type: "thought", text: block.parse(update.content) };
-    case "current_mode_update":
-    case "config_option_update":
-      return { type: "controls", report: update };
-    case "tool_call":
-    case "tool_call_update":
-      return { type: "tool", claim: claim.parse(update), announces: update.sessionUpdate === "tool_call" };
-    default:
-      return undefined;
-  }
-}

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { version } from "../../package.json";
 import { Refusal } from "../settings/refusal";
-import type { AgentSettings, Settings } from "../settings/schema";
+import type { AgentSettings, McpServers, Settings } from "../settings/schema";
 import { realFolder } from "../workspace/folders";
 import type { Launch } from "../workspace/process-tree";
 import type { Needs } from "../workspace/sandbox/confinement";
@@ -22,6 +22,8 @@ export interface Agent extends Pick<AgentSettings, "mode" | "asks"> {
   /** The arguments without those that the adapter adds for a session. */
   baseArgs: readonly string[];
   meta?: Fields;
+  otherFolders: string[];
+  mcpServers: McpServers;
   instructions?: string;
   scratch: string[];
   needs: Needs;
@@ -50,6 +52,8 @@ export interface Surroundings {
   /** The digest of the project config that the user has accepted, or true for whatever is there. */
   accepts?: string | boolean;
   guarded?: string[];
+  otherFolders?: string[];
+  mcpServers?: McpServers;
   /** API keys, by the name of their variable. */
   keys?: Record<string, string>;
 }
@@ -87,7 +91,7 @@ export function installFolder(name: string, state: string): string {
 export function resolveAgent(
   name: string,
   settings: Settings,
-  { cwd, state, accepts, guarded = [], keys }: Surroundings,
+  { cwd, state, accepts, guarded = [], keys, otherFolders = [], mcpServers = {} }: Surroundings,
 ): Agent {
   const { label, command, adapter } = findAgent(name, settings, state);
   if (!command) throw new Refusal(`gatehouse.agents.${name}.command is missing. Set it to the agent's program.`);
@@ -127,6 +131,8 @@ export function resolveAgent(
     mode: given.mode,
     asks: given.asks ?? prepared?.asks,
     meta: prepared?.meta,
+    otherFolders,
+    mcpServers,
     instructions: prepared?.instructions,
     scratch: prepared?.scratch ?? [],
     needs: {

@@ -20,6 +20,7 @@ export interface Claim {
   locations?: string[];
   diffs?: Diff[];
   output?: string;
+  images?: { mimeType: string; data: string }[];
   /** More output, to go after what came before. */
   moreOutput?: string;
   /** The lent terminals whose output belongs to it. */

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as vscode from "vscode";
 import type { AgentListing } from "../agents/catalogue";
 import { findProjectConfig, type ProjectConfig } from "../agents/project";
@@ -21,22 +23,54 @@ export function acceptedConfig(agent: AgentListing, { memory }: Services): Proje
 /** Asks once for each content, or `again`. Resolves to the digest of what was accepted, or to false. */
 export async function settleConfig(agent: AgentListing, { memory }: Services, again = false): Promise<string | false> {
   const config = configOf(agent);
-  if (!config) return false;
-  const key = keyOf(agent, config.digest);
+  const warning =
+    "It can run commands, such as hooks and MCP servers, that never pass the gate. Use it only if you trust it.";
+  return config
+    ? settle(
+        config,
+        keyOf(agent, config.digest),
+        `Let ${agent.label} use its config in this workspace?`,
+        warning,
+        memory,
+        again,
+      )
+    : false;
+}
+
+/** The same for the workspace's MCP servers. Resolves to their file, if it is accepted. */
+export async function settleServers({ memory }: Services, again = false): Promise<string | undefined> {
+  const file = join(cwd(), ".vscode", "mcp.json");
+  const config = existsSync(file) ? findProjectConfig(cwd(), [join(".vscode", "mcp.json")]) : undefined;
+  const warning = "The agent starts or contacts them with no further question. Use them only if you trust them.";
+  const accepted =
+    config &&
+    (await settle(
+      config,
+      `mcpServers.v1.${config.digest}`,
+      "Give agents this workspace's MCP servers?",
+      warning,
+      memory,
+      again,
+    ));
+  return accepted ? file : undefined;
+}
+
+async function settle(
+  config: ProjectConfig,
+  key: string,
+  question: string,
+  warning: string,
+  memory: vscode.Memento,
+  again: boolean,
+): Promise<string | false> {
   if (again || memory.get(key) === undefined) {
     const files = briefText({
       headline: "",
       warnings: [],
       facts: config.files.map((file) => ({ label: "File", value: shortPath(file, cwd()) })),
     });
-    const detail = `It can run commands, such as hooks and MCP servers, that never pass the gate. Use it only if you trust it.\n\n${files}`;
-    const picked = await vscode.window.showWarningMessage(
-      `Let ${agent.label} use its config in this workspace?`,
-      { modal: true, detail },
-      SHOW,
-      USE,
-      IGNORE,
-    );
+    const detail = `${warning}\n\n${files}`;
+    const picked = await vscode.window.showWarningMessage(question, { modal: true, detail }, SHOW, USE, IGNORE);
     if (picked === SHOW) for (const file of config.files.slice(0, MAX_OPENED)) await openPath(file, { preview: false });
     else if (picked) await memory.update(key, picked === USE);
   }

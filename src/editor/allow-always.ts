@@ -4,13 +4,13 @@ import type { Grant } from "../session/entry";
 import type { Question } from "../session/question";
 import type { Settings } from "../settings/schema";
 import { visible } from "../text/visible";
-import type { Conversation } from "./conversation";
+import type { LiveSession } from "./live-session";
 import { pickText } from "./plain-text";
 import { reporting } from "./report";
 
 /** Shows the rules that would spare a question, and saves the one that is picked. The gate then answers by itself. */
-export async function allowAlways({ suggestions }: Question, conversation: Conversation): Promise<void> {
-  const { profile, agent } = conversation.session;
+export async function allowAlways({ suggestions }: Question, live: LiveSession): Promise<void> {
+  const { profile, agent } = live.session;
   const group = (lasting: boolean): (vscode.QuickPickItem & { save?: () => unknown })[] => [
     {
       label: lasting ? "saved in your user settings" : "until the session ends",
@@ -23,10 +23,10 @@ export async function allowAlways({ suggestions }: Question, conversation: Conve
       save: () => {
         if (lasting) {
           const saved = rules.map((rule) => ({ ...rule, workspace: (rule.path && folder) || agent.launch.cwd }));
-          return addToProfile(conversation, "rules", saved);
+          return addToProfile(live, "rules", saved);
         }
         const added = rules.map((rule) => ({ ...rule, workspace: rule.path && folder, origin: "this session" }));
-        return conversation.choose({ rules: [...conversation.choices.rules, ...added] });
+        return live.choose({ rules: [...live.choices.rules, ...added] });
       },
     })),
   ];
@@ -39,8 +39,8 @@ export async function allowAlways({ suggestions }: Question, conversation: Conve
   await reporting(() => picked?.save?.());
 }
 
-export async function offerGrant({ key, value }: Grant, conversation: Conversation): Promise<void> {
-  const { name } = conversation.session.profile;
+export async function offerGrant({ key, value }: Grant, live: LiveSession): Promise<void> {
+  const { name } = live.session.profile;
   const effect = {
     readable: `${value} could be read`,
     writable: `${value} could be read and changed`,
@@ -52,17 +52,17 @@ export async function offerGrant({ key, value }: Grant, conversation: Conversati
   const add = `Add to ${key}`;
   if ((await vscode.window.showWarningMessage("Open this to the agent?", { modal: true, detail }, add)) !== add) return;
   await reporting(async () => {
-    await addToProfile(conversation, key, [value]);
-    conversation.session.transcript.addNotice("info", `${value} is now in ${key}. Ask the agent to try again.`);
+    await addToProfile(live, key, [value]);
+    live.session.transcript.addNotice("info", `${value} is now in ${key}. Ask the agent to try again.`);
   });
 }
 
 /** Always in the user's settings: a repository must not carry what was allowed on one machine. */
-async function addToProfile(conversation: Conversation, key: "rules" | Grant["key"], items: unknown[]): Promise<void> {
-  const { name } = conversation.session.profile;
+async function addToProfile(live: LiveSession, key: "rules" | Grant["key"], items: unknown[]): Promise<void> {
+  const { name } = live.session.profile;
   const configuration = vscode.workspace.getConfiguration("gatehouse");
   const profiles = configuration.inspect<Settings["profiles"]>("profiles")?.globalValue ?? {};
   const profile = { ...profiles[name], [key]: [...(profiles[name]?.[key] ?? []), ...items] };
   await configuration.update("profiles", { ...profiles, [name]: profile }, vscode.ConfigurationTarget.Global);
-  conversation.choose();
+  live.choose();
 }

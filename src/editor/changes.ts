@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { changesOf } from "../session/changes-entry";
 import type { ChangesEntry } from "../session/entry";
-import type { Session } from "../session/session";
 import { conflictLines, HEAD_MOVED, runUndo } from "../session/undo";
 import type { FileChange } from "../snapshots/format";
 import type { UndoRequest } from "../snapshots/undo";
@@ -11,16 +10,22 @@ import { count } from "../text/words";
 import type { ChangesAction } from "../webview/chat/messages";
 import { realPath } from "../workspace/real-path";
 import { WORKER } from "../workspace/state";
+import type { ChatSurface } from "./chat-surface";
+import type { Conversation } from "./conversation";
 import { snapshotUri } from "./snapshot-files";
 
 const MAX_CONFLICTS = 20;
 
-export async function actOnChanges({ entry: id, action, path }: ChangesAction, session: Session): Promise<void> {
-  const entry = session.transcript.entries[id];
+export async function actOnChanges(
+  { entry: id, action, path }: ChangesAction,
+  conversation: Conversation,
+  chat: ChatSurface,
+): Promise<void> {
+  const entry = conversation.transcript.entries[id];
   if (entry?.type !== "changes") return;
-  if (action === "diff") await showDiff(entry, path, session.agent.launch.cwd);
+  if (action === "diff") await showDiff(entry, path, chat.conversations.workspace);
   else
-    await undo(session, {
+    await undo(conversation, chat, {
       turn: entry.turn,
       paths: path === undefined ? undefined : [path],
       andLater: action === "undoFromHere",
@@ -41,13 +46,19 @@ async function showDiff({ files }: ChangesEntry, path: string | undefined, works
     );
 }
 
-async function undo(session: Session, what: Pick<UndoRequest, "turn" | "paths" | "andLater">): Promise<void> {
-  if (session.state === "working" || session.state === "stopping") throw new Error("Stop the turn before you undo.");
-  const [{ transcript }, workspace] = [session, session.agent.launch.cwd];
+async function undo(
+  conversation: Conversation,
+  chat: ChatSurface,
+  what: Pick<UndoRequest, "turn" | "paths" | "andLater">,
+): Promise<void> {
+  const state = conversation.live?.session.state;
+  if (state === "working" || state === "stopping") throw new Error("Stop the turn before you undo.");
+  conversation.hold();
+  const [{ transcript }, { workspace }] = [conversation, chat.conversations];
   const request = (): UndoRequest => {
     const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
     const unsaved = documents.flatMap(({ isDirty, uri }) => (isDirty && realPath(uri.fsPath)) || []);
-    return { ...what, workspace, state: session.context.scope.state, unsaved };
+    return { ...what, workspace, state: realPath(chat.services.state) ?? chat.services.state, unsaved };
   };
   const goesOn = async (): Promise<boolean> =>
     Boolean(await vscode.window.showWarningMessage("Undo anyway?", { modal: true, detail: HEAD_MOVED }, "Undo"));

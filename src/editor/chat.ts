@@ -1,23 +1,33 @@
 import * as vscode from "vscode";
+import type { Attachment, Prompt } from "../session/entry";
 import type { Host } from "../session/host";
 import { count, messageOf } from "../text/words";
 import type { ChatCommand, FromChat, ToChat } from "../webview/chat/messages";
 import { below, realPath } from "../workspace/real-path";
 import { WORKER } from "../workspace/state";
+import { mentions, pickAttachment } from "./attachments";
+import type { ChatSurface } from "./chat-surface";
 import type { CommandName } from "./commands";
 import type { Conversation } from "./conversation";
+import { Conversations } from "./conversations";
 import { findDocument } from "./documents";
+import { Drafts } from "./drafts";
 import { EntryFeed } from "./entry-feed";
+import { deliver } from "./outbox";
 import { Panel } from "./panel";
+import { notificationText } from "./plain-text";
 import { ProfileItem } from "./profile-item";
 import type { Questions } from "./questions";
 import { reporting } from "./report";
 import { Saves } from "./saves";
-import type { ChatSurface, Services } from "./services";
+import type { Services } from "./services";
 import { blocker, openPath } from "./workspace";
+
+const FRAME_MS = 16;
 
 const WORKBENCH_COMMANDS = {
   showLog: ["gatehouse.showLog"],
+  showWalkthrough: ["workbench.action.openWalkthrough", "gatehouse.gatehouse#start"],
   openSettings: ["workbench.action.openSettings", "gatehouse"],
   openFolder: ["workbench.action.files.openFolder"],
   manageTrust: ["workbench.trust.manage"],
@@ -25,60 +35,107 @@ const WORKBENCH_COMMANDS = {
 
 const loadCommands = (): Promise<typeof import("./commands")> => import("./commands");
 
-/** The chat view, and the one conversation that it shows. */
+/** The chat view. It shows one session at a time, while the others go on. */
 export class Chat implements ChatSurface, vscode.Disposable {
-  conversation?: Conversation;
-
-  agentName?: string;
+  readonly conversations: Conversations;
+  refusedAgent?: string;
   private readonly panel: Panel<ToChat, FromChat>;
-  private readonly feed = new EntryFeed((changes) => this.panel.post({ type: "changes", changes }));
+  private readonly feed = new EntryFeed((changes) => this.panel.post({ type: "changes", changes }), FRAME_MS);
+  private readonly drafts: Drafts;
   private readonly saves = new Saves();
   private readonly profileItem = new ProfileItem();
   private readonly listeners: vscode.Disposable[];
-  /** Why the last start was refused. */
+  private readonly troubles = new Set<string>();
   private refusal?: string;
+  private statusIsDue = false;
 
   constructor(
     extension: vscode.Uri,
     readonly services: Services,
     private readonly questions: Questions,
   ) {
-    this.panel = new Panel("chat", extension, (message) => this.receive(message));
+    this.panel = new Panel("chat", extension, (message) => reporting(() => this.receive(message)));
+    this.conversations = new Conversations(services, {
+      onEntry: (conversation, entry, appended) =>
+        conversation === this.conversations.current && this.feed.add(entry, appended),
+      onState: () => this.postStatus(),
+      onTrouble: (text) =>
+        this.troubles.size < this.troubles.add(text).size && vscode.window.showErrorMessage(notificationText(text)),
+    });
+    this.drafts = new Drafts(services.workspaceMemory);
     this.listeners = [
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.postStatus()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.postStatus()),
-      questions.onDidChange(() => {
-        const value = questions.waiting;
-        this.postStatus();
-        if (this.panel.view) this.panel.view.badge = { value, tooltip: `${count(value, "request")} waiting` };
-      }),
+      questions.onDidChange(() => this.postStatus()),
     ];
   }
 
-  run(name: CommandName): Promise<void> {
-    return reporting(async () => (await loadCommands()).commands[name](this));
+  run(name: CommandName, target = this.conversations.current): Promise<void> {
+    return reporting(async () => (await loadCommands()).commands[name](this, target));
   }
 
   show(): Promise<void> {
     return this.panel.show();
   }
 
-  adopt(create: (host: Host) => Conversation): void {
-    const conversation: Conversation = create(this.host(() => conversation));
-    const previous = this.conversation;
-    [this.conversation, this.agentName, this.refusal] = [conversation, conversation.session.agent.name, undefined];
-    void previous?.close();
+  open(conversation: Conversation | undefined): void {
+    [this.refusal, this.refusedAgent] = [undefined, undefined];
+    this.conversations.show(conversation);
     this.postAll();
     this.panel.post({ type: "focus" });
   }
 
-  refuse(error: unknown, agentName: string | undefined): void {
-    [this.refusal, this.agentName] = [messageOf(error), agentName];
+  refuse(error: unknown, agent: string | undefined): void {
+    [this.refusal, this.refusedAgent] = [messageOf(error), agent];
+    this.postStatus();
+  }
+
+  async attach(attachments: Attachment[]): Promise<void> {
+    const { text, attachments: earlier } = this.drafts.of(this.conversations.current);
+    const added = attachments.filter((item) => !earlier.some(({ name }) => name === item.name));
+    this.drafts.set(this.conversations.current, { text, attachments: [...earlier, ...added] });
+    this.postDraft();
+    await this.show();
+    this.panel.post({ type: "focus" });
+  }
+
+  async send(prompt: Prompt): Promise<void> {
+    this.questions.typing.forget();
+    this.drafts.noteSent(this.conversations.current, prompt);
+    if (!this.conversations.current?.isRunning) await this.run("restart");
+    const conversation = this.conversations.current;
+    const session = conversation?.isRunning ? conversation.live?.session : undefined;
+    const back = conversation && session ? await deliver(conversation, session, prompt) : [prompt];
+    if (conversation) conversation.unseen = conversation !== this.conversations.current;
+    if (back.length > 0) this.takeBack(conversation, back);
     this.postStatus();
   }
 
   stop(): void {
-    this.conversation?.session.stop();
+    this.conversations.current?.live?.session.stop();
+  }
+
+  hostFor(conversation: Conversation): Host {
+    const { state, log } = this.services;
+    return {
+      state,
+      log,
+      findDocument,
+      worker: WORKER,
+      savesSince: (time) => this.saves.since(time),
+      person: {
+        elicits: true,
+        ask: (question) =>
+          this.questions.add(
+            question,
+            async () => conversation.live && (await loadCommands()).allowAlways(question, conversation.live),
+          ),
+        chooseLogin: async (agent, logins) => (await loadCommands()).chooseLogin(agent, logins),
+        runInTerminal: async (title, launch) => (await loadCommands()).runInTerminal(title, launch),
+      },
+      onEntry: (entry, appended) => conversation.onEntry(entry, appended),
+      onState: () => conversation.follow(),
+    };
   }
 
   dispose(): void {
@@ -86,80 +143,105 @@ export class Chat implements ChatSurface, vscode.Disposable {
     for (const owned of [this.panel, this.saves, this.profileItem, ...this.listeners]) owned.dispose();
   }
 
-  private host(owner: () => Conversation): Host {
-    const { state, log } = this.services;
-    return {
-      state,
-      log,
-      findDocument,
-      worker: WORKER,
-      takeSaves: () => this.saves.take(),
-      person: {
-        ask: (question) =>
-          this.questions.add(question, async () => (await loadCommands()).allowAlways(question, owner())),
-        chooseLogin: async (agent, logins) => (await loadCommands()).chooseLogin(agent, logins),
-        runInTerminal: async (title, launch) => (await loadCommands()).runInTerminal(title, launch),
-      },
-      onEntry: (entry, appended) => owner() === this.conversation && this.feed.add(entry, appended),
-      onState: () => this.postStatus(),
-    };
-  }
-
   private async receive(message: FromChat): Promise<unknown> {
+    const { current, workspace } = this.conversations;
     switch (message.type) {
       case "ready":
         return this.postAll();
+      case "draft":
+        this.questions.typing.note();
+        return this.drafts.set(this.conversations.get(message.session ?? "") ?? current, message.draft);
       case "send":
-        return this.send(message.text);
-      case "typing":
-        return this.questions.typing.note();
+        return this.send(message.prompt);
+      case "unqueue":
+        this.takeBack(current, current?.saved.queued.splice(message.index, 1) ?? []);
+        return current?.change({});
+      case "attach":
+        return this.attach(await pickAttachment());
+      case "mentions":
+        return this.panel.post({ type: "mentions", query: message.query, items: await mentions(message.query) });
       case "stop":
         return this.stop();
+      case "switch":
+        return this.open(this.conversations.get(message.session));
       case "answer":
         this.questions.typing.forget();
         return this.questions.answer(message.question, message.choice, message.optionId);
+      case "elicit": {
+        const entry = current?.transcript.entries[message.entry];
+        const visits =
+          entry?.type === "elicitation" && entry.state === "open" && message.answer.action === "accept"
+            ? entry.url
+            : undefined;
+        // A string is opened as it is, where a Uri would have its query encoded again.
+        if (visits && !(await vscode.env.openExternal(visits as unknown as vscode.Uri))) return undefined;
+        return current?.live?.session.elicitations.answer(message.entry, message.answer);
+      }
       case "open": {
-        const path = below(this.conversation?.session.agent.launch.cwd ?? "", message.path);
-        return openPath(realPath(path) ?? path);
+        const path = below(workspace, message.path);
+        const at = message.line ? new vscode.Position(message.line - 1, 0) : undefined;
+        return openPath(realPath(path) ?? path, { selection: at && new vscode.Range(at, at) });
       }
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
+      case "showDecision":
+        return vscode.commands.executeCommand("gatehouse.showDecisions", message.id);
       case "grant":
-        return this.conversation && (await loadCommands()).offerGrant(message.grant, this.conversation);
-      case "changes": {
-        const session = this.conversation?.session;
-        return session && reporting(async () => (await loadCommands()).actOnChanges(message, session));
-      }
+        if (!current?.live) await this.run("restart");
+        return current?.live && (await loadCommands()).offerGrant(message.grant, current.live);
+      case "changes":
+        return current && (await loadCommands()).actOnChanges(message, current, this);
       case "command": {
-        const { command } = message;
-        return isWorkbenchCommand(command)
-          ? vscode.commands.executeCommand(...(WORKBENCH_COMMANDS[command] as [string]))
-          : this.run(command);
+        const { command, session } = message;
+        if (!isWorkbenchCommand(command)) return this.run(command, this.conversations.get(session ?? "") ?? current);
+        // VS Code learns of extensions' walkthroughs only when it first opens one, and shows its own that time.
+        if (command === "showWalkthrough") await vscode.commands.executeCommand(...WORKBENCH_COMMANDS[command]);
+        return vscode.commands.executeCommand(...(WORKBENCH_COMMANDS[command] as [string]));
       }
     }
   }
 
-  private async send(text: string): Promise<void> {
-    this.questions.typing.forget();
-    const isOpen = (): boolean => this.conversation !== undefined && this.conversation.session.state !== "closed";
-    if (!isOpen()) await this.run("restart");
-    const end = isOpen() ? await this.conversation?.session.prompt(text) : "refused";
-    // What the agent never got goes back into the box, since the next start clears the transcript.
-    if (end === "refused" || (end === "failed" && !this.conversation?.session.link.connection.sessionId))
-      this.panel.post({ type: "unsent", text });
+  private takeBack(conversation: Conversation | undefined, prompts: Prompt[]): void {
+    this.drafts.takeBack(conversation, prompts);
+    if (conversation === this.conversations.current || conversation?.isEmpty) this.postDraft();
   }
 
   private postAll(): void {
+    const { current } = this.conversations;
     this.feed.clear();
-    this.panel.post({ type: "transcript", entries: this.conversation?.session.transcript.entries ?? [] });
+    this.panel.post({ type: "transcript", session: current?.saved.id, entries: current?.transcript.entries ?? [] });
+    this.postDraft();
     this.postStatus();
   }
 
+  private postDraft(): void {
+    this.panel.post({ type: "draft", draft: this.drafts.of(this.conversations.current), history: this.drafts.history });
+  }
+
   private postStatus(): void {
-    const session = this.conversation?.view();
-    this.profileItem.show(session);
-    void vscode.commands.executeCommand("setContext", "gatehouse.working", session?.state === "working");
-    this.panel.post({
-      type: "status",
-      status: { blocker: blocker(), refusal: this.refusal, session, waiting: this.questions.waiting > 0 },
+    if (this.statusIsDue) return;
+    this.statusIsDue = true;
+    setImmediate(() => {
+      this.statusIsDue = false;
+      // A turn must not look finished before its last entries are there.
+      this.feed.flush();
+      const { current, workspace } = this.conversations;
+      const live = current?.live?.view();
+      const session = current && {
+        ...current.listing(),
+        readOnly: current.readOnly,
+        queued: current.saved.queued.map(({ text }) => text),
+        live,
+      };
+      const value = this.questions.waiting;
+      this.profileItem.show(session);
+      if (this.panel.view && (this.panel.view.badge?.value ?? 0) !== value)
+        this.panel.view.badge = { value, tooltip: `${count(value, "request")} waiting` };
+      void vscode.commands.executeCommand("setContext", "gatehouse.working", live?.state === "working");
+      this.panel.post({
+        type: "status",
+        status: { blocker: blocker(), refusal: this.refusal, workspace, session, sessions: this.conversations.list() },
+      });
     });
   }
 }

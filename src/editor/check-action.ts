@@ -3,7 +3,7 @@ import type { Facts } from "../agents/claim";
 import { check, checkLines } from "../session/check";
 import { contextOf, profileNameOf, workspaceOf } from "../session/setup";
 import { cut } from "../text/words";
-import type { Conversation } from "./conversation";
+import type { LiveSession } from "./live-session";
 import { reporting } from "./report";
 import { readSetup } from "./setup";
 
@@ -19,7 +19,7 @@ const ACTIONS: { label: string; example: string; facts: (text: string) => Facts 
 ];
 
 /** Shows what the gate would answer, under the session's profile or else the default one. */
-export async function checkAction(conversation: Conversation | undefined, state: string): Promise<void> {
+export async function checkAction(live: LiveSession | undefined, state: string): Promise<void> {
   const title = "Check an Action";
   const action = await vscode.window.showQuickPick(ACTIONS, { title, placeHolder: "Nothing is run" });
   const text =
@@ -29,7 +29,7 @@ export async function checkAction(conversation: Conversation | undefined, state:
     const setup = readSetup();
     const agent = setup.settings.defaultAgent;
     const context =
-      conversation?.session.context ?? contextOf(profileNameOf(agent, setup), agent, setup, workspaceOf(setup), state);
+      live?.session.context ?? contextOf(profileNameOf(agent, setup), agent, setup, workspaceOf(setup), state);
     const { verdict, steps } = checkLines(check(action.facts(text), context));
     const detail = steps.map((step) => cut(step, MAX_STEP)).join("\n");
     await vscode.window.showInformationMessage(`Verdict: ${verdict}`, { modal: true, detail });

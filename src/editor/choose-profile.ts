@@ -4,7 +4,7 @@ import type { Override } from "../policy/profile";
 import { profileNames, resolveProfile } from "../settings/profiles";
 import { parseOverride } from "../settings/validate";
 import { messageOf } from "../text/words";
-import type { Conversation } from "./conversation";
+import type { LiveSession } from "./live-session";
 import { pickText } from "./plain-text";
 import { reporting } from "./report";
 import { readSetup } from "./setup";
@@ -12,17 +12,17 @@ import { readSetup } from "./setup";
 type Item = vscode.QuickPickItem & { run?: () => unknown };
 
 /** Switches the session's profile, or narrows it. */
-export function chooseProfile(conversation: Conversation): Promise<void> {
+export function chooseProfile(live: LiveSession): Promise<void> {
   return reporting(async () => {
     const { settings } = readSetup();
-    const { ceiling, paths } = conversation.choices.override;
+    const { ceiling, paths } = live.choices.override;
     const profiles = profileNames(settings).map((name): Item => {
       const profile = resolveProfile(name, settings, []);
       return {
         label: pickText(name),
-        description: name === conversation.session.profile.name ? "current" : undefined,
+        description: name === live.session.profile.name ? "current" : undefined,
         detail: profile.description ?? `Policy ${profile.policy}, ceiling ${nameCeiling(profile.ceiling)}.`,
-        run: () => conversation.choose({ profile: name }),
+        run: () => live.choose({ profile: name }),
       };
     });
     const items: Item[] = [
@@ -31,39 +31,19 @@ export function chooseProfile(conversation: Conversation): Promise<void> {
       {
         label: "$(fold-up) Ceiling…",
         description: ceiling && nameCeiling(kindsOf(ceiling)),
-        run: () => chooseCeiling(conversation),
+        run: () => chooseCeiling(live),
       },
       {
         label: "$(folder) Paths…",
         description: paths && pickText(paths.join(", ")),
-        run: () => choosePaths(conversation),
+        run: () => choosePaths(live),
       },
     ];
     await (await vscode.window.showQuickPick(items, { title: "Profile for This Session" }))?.run?.();
   });
 }
 
-/** Under a restrictive profile, only the modes in which the agent asks are listed. */
-export async function chooseMode({ session }: Conversation): Promise<void> {
-  const { link } = session;
-  const items = link.modes.map(({ id, name }) => ({
-    id,
-    label: pickText(name),
-    description: id === link.connection.controls.mode ? "current" : undefined,
-  }));
-  if (items.length === 0) throw new Error(`${session.agent.label} has no modes to choose from.`);
-  const hidden = link.connection.controls.modes.length - items.length;
-  const placeHolder =
-    hidden > 0 ? `Modes in which it does not ask are left out under the profile ${session.profile.name}` : undefined;
-  const picked = await vscode.window.showQuickPick(items, {
-    title: pickText(`Mode of ${session.agent.label}`),
-    placeHolder,
-  });
-  // The profile may have changed while the list was open.
-  if (picked && link.modes.some(({ id }) => id === picked.id)) await link.makeAsk(picked.id);
-}
-
-async function chooseCeiling(conversation: Conversation): Promise<void> {
+async function chooseCeiling(live: LiveSession): Promise<void> {
   const items = CEILING_NAMES.map((name) => ({
     label: name,
     description: name === "unrestricted" ? "as the profile has it" : kindsOf(name).join(", "),
@@ -72,10 +52,10 @@ async function chooseCeiling(conversation: Conversation): Promise<void> {
     title: "Ceiling for This Session",
     placeHolder: "It can only narrow the profile",
   });
-  if (picked) conversation.choose({ override: { ...conversation.choices.override, ceiling: picked.label } });
+  if (picked) live.choose({ override: { ...live.choices.override, ceiling: picked.label } });
 }
 
-async function choosePaths(conversation: Conversation): Promise<void> {
+async function choosePaths(live: LiveSession): Promise<void> {
   const read = (text: string): Override["paths"] => {
     // A comma inside braces belongs to the glob.
     const paths = text
@@ -88,7 +68,7 @@ async function choosePaths(conversation: Conversation): Promise<void> {
     title: "Paths for This Session",
     prompt: "Changes are confined to these globs, separated by commas. Leave it empty for no limit.",
     placeHolder: "docs/**, README.md",
-    value: conversation.choices.override.paths?.join(", "),
+    value: live.choices.override.paths?.join(", "),
     validateInput(value) {
       try {
         read(value);
@@ -98,5 +78,5 @@ async function choosePaths(conversation: Conversation): Promise<void> {
       }
     },
   });
-  if (text !== undefined) conversation.choose({ override: { ...conversation.choices.override, paths: read(text) } });
+  if (text !== undefined) live.choose({ override: { ...live.choices.override, paths: read(text) } });
 }

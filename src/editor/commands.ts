@@ -2,14 +2,19 @@
 import * as vscode from "vscode";
 import { type AgentListing, findAgent } from "../agents/catalogue";
 import { addAgent, installBuiltIn } from "./add-agent";
-import { settleConfig } from "./agent-config";
+import { settleConfig, settleServers } from "./agent-config";
+import type { ChatSurface } from "./chat-surface";
 import { checkAction } from "./check-action";
 import { pickAgent, rememberAgent, usualAgent } from "./choose-agent";
-import { chooseMode, chooseProfile } from "./choose-profile";
-import { type Choices, Conversation } from "./conversation";
-import { forgetKeys, keysOf, setKey } from "./logins";
+import { chooseMode, chooseOption } from "./choose-option";
+import { chooseProfile } from "./choose-profile";
+import type { Conversation } from "./conversation";
+import { type Launching, startAgain, startNew } from "./launch";
+import type { LiveSession } from "./live-session";
+import { forgetKeys, setKey } from "./logins";
 import { probeAgent } from "./probe-agent";
-import type { ChatSurface, Services } from "./services";
+import type { Services } from "./services";
+import { exportMarkdown, markdownOf, openAgentSession, remove, rename } from "./session-commands";
 import { readSetup } from "./setup";
 import { blocker } from "./workspace";
 
@@ -17,20 +22,33 @@ export { allowAlways, offerGrant } from "./allow-always";
 export { actOnChanges } from "./changes";
 export { chooseLogin, runInTerminal } from "./logins";
 
-type Command = (chat: ChatSurface) => Promise<unknown>;
+/** `target` is the session that it is for, by default the one in view. */
+type Command = (chat: ChatSurface, target: Conversation | undefined) => Promise<unknown>;
 
 export const commands = {
-  newSession: (chat) => start(chat, () => usualAgent(chat.services) ?? choose(chat)),
-  newSessionWith: (chat) => start(chat, () => choose(chat)),
-  /** Keeps what the person chose for the session, so that a restart is never looser than before. */
+  newSession: (chat) => startNew(chat, () => usualAgent(chat.services) ?? choose(chat)),
+  newSessionWith: (chat) => startNew(chat, () => choose(chat)),
+  async tryDemo(chat) {
+    await startNew(chat, () => "demo");
+    if (chat.conversations.current?.saved.agent === "demo")
+      await chat.send({ text: "Show me the gate.", attachments: [] });
+  },
   restart: (chat) => restart(chat),
+  startAfresh: (chat) => restart(chat, { afresh: true }),
   startUnverified: (chat) => restart(chat, { unverified: true }),
+
+  renameSession: onSession(rename),
+  deleteSession: onSession(remove),
+  closeSession: onSession((conversation) => conversation.close()),
+  copySession: onSession(async (conversation) => vscode.env.clipboard.writeText(markdownOf(conversation))),
+  exportSession: onSession(exportMarkdown),
+  openAgentSession: whileRunning((_, conversation, chat) => openAgentSession(conversation, chat)),
 
   async addAgent(chat) {
     const name = await addAgent(chat.services);
     if (name === undefined) return;
     await rememberAgent(name, chat.services);
-    await start(chat, () => name);
+    await startNew(chat, () => name);
   },
   install: thenRestart(installBuiltIn),
   async probe(chat) {
@@ -43,9 +61,10 @@ export const commands = {
     return picked && probe(chat, picked.agent);
   },
   async reviewAgentConfig(chat) {
-    const agent = ownAgent(chat) ?? (await pickAgent(chat.services, "Review Agent Config"))?.agent;
-    if (agent && (await settleConfig(agent, chat.services, true)) !== (chat.conversation?.choices.accepts ?? false))
-      await restart(chat, {}, agent.name);
+    const agent = ownAgent(chat);
+    const accepts = agent && (await settleConfig(agent, chat.services, true));
+    await settleServers(chat.services, true);
+    if (agent && accepts !== (chat.conversations.current?.live?.choices.accepts ?? false)) await restart(chat);
   },
 
   setKey: thenRestart(setKey),
@@ -54,18 +73,19 @@ export const commands = {
     if (picked && (await setKey(picked.agent, chat.services)))
       void vscode.window.showInformationMessage("Saved. It applies from the next session.");
   },
-  async logIn(chat) {
-    const session = chat.conversation?.session;
-    if (session?.state !== "idle") return session?.state === "closed" || !session ? restart(chat) : undefined;
+  async logIn(chat, target) {
+    const session = target?.live?.session;
+    if (!session || session.state === "closed") return restart(chat);
+    if (session.state !== "idle") throw new Error("Wait for the agent, or stop its turn, before you log in.");
     if (!session.link.hello?.logins.length)
       throw new Error(`${session.agent.label} offers no login. Set an API key, or log in with its own program.`);
     if (await session.link.logIn()) session.transcript.addNotice("info", "Logged in.");
   },
-  async logOut(chat) {
-    const session = chat.conversation?.session;
+  async logOut(chat, target) {
+    const session = target?.live?.session;
     if (!session || session.state === "closed") throw new Error("Start a session with the agent to log out of.");
     const { name, label } = session.agent;
-    const itself = session.link.hello?.canLogOut;
+    const itself = session.link.hello?.capabilities.auth?.logout;
     if (itself) await session.link.connection.logOut();
     await forgetKeys(name, chat.services);
     await session.close();
@@ -73,43 +93,21 @@ export const commands = {
     session.transcript.addNotice("info", `${rest}. Its API keys are removed from the secret storage.`, ["restart"]);
   },
 
-  chooseProfile: inSession(chooseProfile),
-  chooseMode: inSession(chooseMode),
-  checkAction: (chat) => checkAction(chat.conversation, chat.services.state),
+  chooseProfile: whileRunning(chooseProfile),
+  chooseMode: whileRunning(chooseMode),
+  chooseModel: whileRunning((live) => chooseOption(live, "model")),
+  chooseOption: whileRunning((live) => chooseOption(live)),
+  checkAction: (chat, target) => checkAction(target?.live, chat.services.state),
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof commands;
 
-/** Replaces the chat's conversation, unless the new one is refused. */
-async function start(
-  chat: ChatSurface,
-  findName: () => string | undefined | Promise<string | undefined>,
-  kept?: Partial<Choices>,
-): Promise<void> {
-  await chat.show();
-  if (blocker()) return;
-  let name: string | undefined;
-  try {
-    name = await findName();
-    if (name === undefined) return;
-    const { services } = chat;
-    const agent = findAgent(name, readSetup().settings, services.state);
-    const choices = {
-      override: {},
-      rules: [],
-      ...kept,
-      accepts: await settleConfig(agent, services),
-      keys: await keysOf(name, services),
-    };
-    chat.adopt((host) => new Conversation(agent.name, choices, host));
-  } catch (error) {
-    chat.refuse(error, name);
-  }
-}
-
-function restart(chat: ChatSurface, changes?: Partial<Choices>, name = chat.agentName): Promise<void> {
-  const kept = chat.conversation?.session.agent.name === name ? chat.conversation?.choices : undefined;
-  return start(chat, () => name ?? usualAgent(chat.services) ?? choose(chat), { ...kept, ...changes });
+/** The session in view, or the agent whose start was refused, or else the usual one. */
+function restart(chat: ChatSurface, how?: Launching): Promise<void> {
+  const { current } = chat.conversations;
+  const name = chat.refusedAgent ?? current?.saved.agent;
+  if (current && current.saved.agent === name) return startAgain(chat, current, how);
+  return startNew(chat, () => name ?? usualAgent(chat.services) ?? choose(chat), how);
 }
 
 /** A built-in that is missing is offered for install. */
@@ -121,8 +119,9 @@ async function choose({ services }: ChatSurface): Promise<string | undefined> {
   return picked.agent.name;
 }
 
-function ownAgent({ agentName, services }: ChatSurface): AgentListing | undefined {
-  return agentName === undefined ? undefined : findAgent(agentName, readSetup().settings, services.state);
+function ownAgent({ refusedAgent, conversations, services }: ChatSurface): AgentListing | undefined {
+  const name = refusedAgent ?? conversations.current?.saved.agent;
+  return name === undefined ? undefined : findAgent(name, readSetup().settings, services.state);
 }
 
 /** For a step that the chat offers when the agent cannot go on. */
@@ -133,17 +132,28 @@ function thenRestart(act: (agent: AgentListing, services: Services) => Promise<b
   };
 }
 
-/** The result counts at once for the chat's session with that agent. */
+/** The result counts at once for the session in view, if that is with this agent. */
 async function probe(chat: ChatSurface, agent: AgentListing): Promise<void> {
   if (!(await probeAgent(agent, chat.services))) return;
-  const session = chat.conversation?.session;
+  const session = chat.conversations.current?.live?.session;
   if (session?.agent.name !== agent.name) return;
   await (session.state === "closed" ? restart(chat) : session.reviewStanding());
 }
 
-function inSession(act: (conversation: Conversation) => Promise<void>): Command {
-  return async (chat) => {
-    if (!chat.conversation) await restart(chat);
-    if (chat.conversation) await act(chat.conversation);
+function onSession(act: (conversation: Conversation, chat: ChatSurface) => Promise<void>): Command {
+  return async (chat, target) => {
+    if (!target || target.isEmpty) throw new Error("There is no session with a message in it.");
+    await act(target, chat);
+  };
+}
+
+/** Starts the agent first, if it does not run. A session that was refused can still have its profile changed. */
+function whileRunning(
+  act: (live: LiveSession, conversation: Conversation, chat: ChatSurface) => Promise<void>,
+): Command {
+  return async (chat, target) => {
+    if (!target?.live && !target?.readOnly) await restart(chat);
+    const { current } = chat.conversations;
+    if (current?.live) await act(current.live, current, chat);
   };
 }

@@ -17,6 +17,7 @@ export class DecisionsView implements vscode.Disposable {
   private readonly panel: Panel<ToDecisions, FromDecisions>;
   private watcher?: FSWatcher;
   private limit = PAGE;
+  private revealed?: string;
   private stale = false;
   private refreshing = false;
 
@@ -27,8 +28,11 @@ export class DecisionsView implements vscode.Disposable {
     this.panel = new Panel("decisions", extension, (message) => this.receive(message));
   }
 
-  async show(): Promise<void> {
+  /** With a record's id, goes to that decision. */
+  async show(id?: string): Promise<void> {
+    this.revealed = id;
     await this.panel.show();
+    if (id) await this.refresh();
   }
 
   dispose(): void {
@@ -72,6 +76,11 @@ export class DecisionsView implements vscode.Disposable {
     this.watcher = watch(createHistoryFolder(this.state), onChange).on("error", onChange);
     const folders = workspaceFolders().flatMap(({ uri }) => realPath(uri.fsPath) ?? []);
     const workspaces = folders.length > 0 ? folders : undefined;
-    this.panel.post({ type: "page", ...(await findRecords(this.state, { workspaces, limit: this.limit })) });
+    const { revealed } = this;
+    let page = await findRecords(this.state, { workspaces, limit: this.limit });
+    while (revealed && page.more && this.limit < PAGE * 30 && !page.records.some(({ id }) => id === revealed)) {
+      page = await findRecords(this.state, { workspaces, limit: (this.limit *= 2) });
+    }
+    this.panel.post({ type: "page", ...page, revealed });
   }
 }

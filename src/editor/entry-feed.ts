@@ -1,14 +1,14 @@
-import type { Entry } from "../session/entry";
-import type { EntryChange } from "../webview/chat/messages";
+import type { Entry, EntryChange } from "../session/entry";
 
-const FRAME_MS = 16;
-
-/** Gathers a transcript's changes into one message a frame. Streamed text travels once. */
+/** Gathers a transcript's changes into batches. Streamed text travels once. */
 export class EntryFeed {
   private readonly pending = new Map<number, EntryChange>();
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly send: (changes: EntryChange[]) => void) {}
+  constructor(
+    private readonly send: (changes: EntryChange[]) => void,
+    private readonly delay: number,
+  ) {}
 
   add(entry: Entry, appended?: string): void {
     const earlier = this.pending.get(entry.id);
@@ -16,7 +16,7 @@ export class EntryFeed {
     if (appended === undefined) this.pending.set(entry.id, entry);
     else if (!earlier) this.pending.set(entry.id, { id: entry.id, appended });
     else if ("appended" in earlier) earlier.appended += appended;
-    this.timer ??= setTimeout(() => this.flush(), FRAME_MS);
+    this.timer ??= setTimeout(() => this.flush(), this.delay);
   }
 
   clear(): void {
@@ -25,9 +25,9 @@ export class EntryFeed {
     this.pending.clear();
   }
 
-  private flush(): void {
+  flush(): void {
     const changes = [...this.pending.values()];
     this.clear();
-    this.send(changes);
+    if (changes.length > 0) this.send(changes);
   }
 }

@@ -13,7 +13,7 @@ export class Panel<ToView, FromView> implements vscode.Disposable {
     const dist = vscode.Uri.joinPath(extension, "dist");
     const resolveWebviewView = (view: vscode.WebviewView): void => {
       this.view = view;
-      view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
+      view.webview.options = { enableScripts: true, enableForms: true, localResourceRoots: [dist] };
       view.webview.onDidReceiveMessage(onMessage);
       view.webview.html = page(view.webview, dist, name);
       view.onDidDispose(() => {
@@ -44,7 +44,7 @@ function page(webview: vscode.Webview, dist: vscode.Uri, name: string): string {
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${own}; style-src ${own}; font-src ${own}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; form-action 'none'; script-src ${own}; style-src ${own}; font-src ${own}; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Gatehouse</title>
 <link rel="stylesheet" href="${url(`${name}.css`)}">

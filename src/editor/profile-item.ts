@@ -12,9 +12,10 @@ export class ProfileItem implements vscode.Disposable {
   }
 
   show(session: SessionView | undefined): void {
-    if (!session || session.state === "closed") return this.item.hide();
-    this.item.text = `$(shield) ${pickText(session.profile.name)}${session.sandbox.state === "off" ? " (not sandboxed)" : ""}`;
-    this.item.tooltip = `Gatehouse: ${session.agent} runs under the profile ${session.profile.name}`;
+    const live = session?.live;
+    if (!live || live.state === "closed") return this.item.hide();
+    this.item.text = `$(shield) ${pickText(live.profile.name)}${live.sandbox.state === "off" ? " (not sandboxed)" : ""}`;
+    this.item.tooltip = `Gatehouse: ${session.label} runs under the profile ${live.profile.name}`;
     this.item.accessibilityInformation = { label: this.item.tooltip };
     this.item.show();
   }

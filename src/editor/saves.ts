@@ -6,7 +6,7 @@ import { isBeingSavedForAgent } from "./documents";
 
 /** What the user has saved, created, renamed or deleted in this window. */
 export class Saves implements vscode.Disposable {
-  private stamps = new Map<string, string>();
+  private readonly saved = new Map<string, { stamp: string; time: number }>();
   private readonly listeners = [
     vscode.workspace.onDidSaveTextDocument((document) => isBeingSavedForAgent(document) || this.note([document.uri])),
     vscode.workspace.onDidSaveNotebookDocument(({ uri }) => this.note([uri])),
@@ -17,11 +17,9 @@ export class Saves implements vscode.Disposable {
     ),
   ];
 
-  /** Those since the last call, each with its stamp just after. */
-  take(): [string, string][] {
-    const taken = [...this.stamps];
-    this.stamps = new Map();
-    return taken;
+  /** Each with its stamp just after. */
+  since(start: number): [string, string][] {
+    return [...this.saved].filter(([, { time }]) => time >= start).map(([path, save]) => [path, save.stamp]);
   }
 
   dispose(): void {
@@ -33,7 +31,7 @@ export class Saves implements vscode.Disposable {
       const folder = realPath(dirname(fsPath));
       // A save changes what a link points to, and a rename changes the link.
       for (const path of [realPath(fsPath), folder && join(folder, basename(fsPath))])
-        if (path) this.stamps.set(path, stamp(path));
+        if (path) this.saved.set(path, { stamp: stamp(path), time: Date.now() });
     }
   }
 }

@@ -1,3 +1,5 @@
+import type { ElicitationAnswer, Field, FormValues } from "../acp/elicitation";
+import type { Attachment, Image, Prompt } from "../acp/prompt";
 import type { Outcome } from "../history/record";
 import type { Kind, Option } from "../policy/action";
 import type { Rule } from "../policy/rule";
@@ -6,16 +8,69 @@ import type { FileChange } from "../snapshots/format";
 import type { ExitStatus } from "../workspace/terminal";
 
 /** A transcript is a list of entries, which are plain data. An entry's id is its place in the list. */
-export type Entry = TextEntry | ToolEntry | NoticeEntry | ChangesEntry;
+export type Entry =
+  TextEntry | ToolEntry | NoticeEntry | ChangesEntry | ImageEntry | PlanEntry | FoldEntry | ElicitationEntry;
 
-export interface TextEntry {
+export type EntryChange = Entry | { id: number; appended: string };
+
+export type { Attachment, ElicitationAnswer, Field, FormValues, Image, Prompt };
+
+interface Placed {
   id: number;
+  /** The entry of the sub-agent whose work it is. */
+  parent?: number;
+}
+
+export interface TextEntry extends Placed {
   type: "user" | "agent" | "thought";
+  text: string;
+  attachments?: Attachment[];
+}
+
+export interface ImageEntry extends Placed {
+  type: "image";
+  image: Image;
+}
+
+/** Either steps or markdown. With neither, it was removed. */
+export interface PlanEntry extends Placed {
+  type: "plan";
+  steps: { content: string; status: string }[];
   text: string;
 }
 
-export interface ToolEntry {
-  id: number;
+export interface FoldEntry extends Placed {
+  type: "fold";
+  kind: "compaction" | "subagent" | "message";
+  title: string;
+  text: string;
+  state?: string;
+}
+
+export interface ElicitationEntry extends Placed {
+  type: "elicitation";
+  agent: string;
+  message: string;
+  fields?: Field[];
+  url?: string;
+  state: "open" | ElicitationAnswer["action"] | "complete";
+}
+
+export interface InlineDiff {
+  path: string;
+  /** Each starts with its sign. */
+  lines: string[];
+  cut: boolean;
+}
+
+/** What the agent says of the session as a whole. */
+export interface AgentReport {
+  title?: string;
+  commands: { name: string; description: string; hint?: string }[];
+  usage?: { used: number; size: number; cost?: { amount: number; currency: string } };
+}
+
+export interface ToolEntry extends Placed {
   type: "tool";
   title: string;
   tool?: string;
@@ -24,14 +79,15 @@ export interface ToolEntry {
   command?: string;
   paths: string[];
   output?: string;
+  diffs?: InlineDiff[];
+  images?: Image[];
   /** The output of a lent terminal. */
   terminal?: { text: string; exit?: ExitStatus };
   questions: OpenQuestion[];
   decisions: DecisionSummary[];
 }
 
-export interface NoticeEntry {
-  id: number;
+export interface NoticeEntry extends Placed {
   type: "notice";
   level: "info" | "warning" | "error";
   text: string;
@@ -41,8 +97,7 @@ export interface NoticeEntry {
 }
 
 /** What a turn, or an undo, changed on disk. */
-export interface ChangesEntry {
-  id: number;
+export interface ChangesEntry extends Placed {
   type: "changes";
   turn: string;
   isUndo: boolean;
@@ -55,7 +110,15 @@ export interface ChangesEntry {
 }
 
 export type Offer =
-  "restart" | "showLog" | "install" | "logIn" | "setKey" | "probe" | "startUnverified" | "reviewAgentConfig";
+  | "restart"
+  | "startAfresh"
+  | "showLog"
+  | "install"
+  | "logIn"
+  | "setKey"
+  | "probe"
+  | "startUnverified"
+  | "reviewAgentConfig";
 
 export interface OpenQuestion {
   id: string;

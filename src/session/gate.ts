@@ -53,7 +53,6 @@ const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 
 /** Takes each request of a session one way: action, verdict, question if need be, record. */
 export class Gate {
-  readonly session = randomUUID();
   private readonly history: HistoryWriter;
   private readonly waiting = new Map<Question, Request>();
 
@@ -63,6 +62,7 @@ export class Gate {
     private readonly host: Host,
     private readonly transcript: Transcript,
     private readonly hooks: Hooks,
+    readonly session: string,
   ) {
     this.history = new HistoryWriter(host.state);
   }
@@ -94,6 +94,10 @@ export class Gate {
     for (const [question, request] of this.waiting) {
       if (this.verdict(request, this.resolve(request)).decision !== "ask") question.close({ allow: "by-gate" });
     }
+  }
+
+  get isAsking(): boolean {
+    return this.waiting.size > 0;
   }
 
   close(): void {

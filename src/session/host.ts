@@ -9,6 +9,8 @@ import type { Question } from "./question";
 export type { Login };
 
 export interface Person {
+  /** The host can show forms and open pages for the agent. */
+  elicits?: boolean;
   ask(question: Question): void;
   chooseLogin(agent: string, logins: Login[]): Promise<Login | undefined>;
   /** Runs a program that the person types into. True if it exits with 0. */
@@ -23,8 +25,8 @@ export interface Host {
   findDocument: FindDocument;
   /** The snapshot worker's script. Without one, no snapshots are taken. */
   worker?: string;
-  /** What the user has saved since the last call, each real path with its stamp just after. */
-  takeSaves?(): [path: string, stamp: string][];
+  /** What the user has saved since that time, each real path with its stamp just after. */
+  savesSince?(time: number): [path: string, stamp: string][];
   /** Absent when there is no one to ask. */
   person?: Person;
   /** An entry of the transcript was added or changed. For streamed text, `appended` is the new part. */

@@ -11,10 +11,11 @@ export class LentCard {
   constructor(
     private readonly transcript: Transcript,
     private readonly facts: Facts,
+    private readonly parent: number | undefined,
   ) {}
 
   show(): ToolEntry {
-    this.card ??= this.transcript.showTool(undefined, this.facts, {});
+    this.card ??= this.transcript.showTool(undefined, this.facts, {}, { parent: this.parent });
     return this.card;
   }
 

@@ -29,9 +29,9 @@ export class LentFiles {
     private readonly adapter: Adapter | undefined,
   ) {}
 
-  async read(turn: Turn | undefined, { path, line, limit }: ReadRequest): Promise<string | null> {
+  async read(turn: Turn | undefined, { path, line, limit }: ReadRequest, parent?: number): Promise<string | null> {
     const facts: Facts = { tool: "fs/read_text_file", kind: "read", paths: [path] };
-    const card = new LentCard(this.transcript, { ...facts, title: "Read a file" });
+    const card = new LentCard(this.transcript, { ...facts, title: "Read a file" }, parent);
     let approval: Approval | undefined;
     const isCovered = (action: Action): boolean =>
       (approval ??= turn?.takeApproval(covering("read", action))) !== undefined;
@@ -43,9 +43,14 @@ export class LentFiles {
     return text && linesOf(text, line ?? 1, limit ?? Infinity);
   }
 
-  async write(turn: Turn | undefined, { path, content }: WriteRequest, withdrawn: AbortSignal): Promise<void> {
+  async write(
+    turn: Turn | undefined,
+    { path, content }: WriteRequest,
+    withdrawn: AbortSignal,
+    parent?: number,
+  ): Promise<void> {
     const facts: Facts = { tool: "fs/write_text_file", kind: "edit", paths: [path] };
-    const card = new LentCard(this.transcript, { ...facts, title: "Write a file" });
+    const card = new LentCard(this.transcript, { ...facts, title: "Write a file" }, parent);
     // An agent that is writing the disk at this moment would make a buffer's save fail. The buffer reloads instead.
     const findDocument = this.adapter?.writesItself ? () => undefined : this.findDocument;
     let approval: Approval | undefined;

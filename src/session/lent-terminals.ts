@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { stripVTControlCharacters } from "node:util";
+
 import type { TerminalRequest } from "../acp/messages";
 import type { Facts } from "../agents/claim";
 import type { Action } from "../policy/action";
@@ -33,7 +33,12 @@ export class LentTerminals {
     private readonly harmlessVariables: string[] = [],
   ) {}
 
-  async create(turn: Turn | undefined, request: TerminalRequest, withdrawn: AbortSignal): Promise<string> {
+  async create(
+    turn: Turn | undefined,
+    request: TerminalRequest,
+    withdrawn: AbortSignal,
+    parent?: number,
+  ): Promise<string> {
     const { command, cwd } = request;
     const args = request.args ?? [];
     const env = Object.fromEntries((request.env ?? []).map(({ name, value }) => [name, value]));
@@ -47,7 +52,7 @@ export class LentTerminals {
       cwd: cwd ?? undefined,
       paths: [],
     };
-    const card = new LentCard(this.transcript, { ...facts, title: "Run a command" });
+    const card = new LentCard(this.transcript, { ...facts, title: "Run a command" }, parent);
     let approval: Approval | undefined;
     const decision = await this.gate.judge({
       source: "terminal",
@@ -125,7 +130,7 @@ export class LentTerminals {
     clearTimeout(lent.redraw);
     lent.redraw = undefined;
     const { output, truncated } = lent.terminal.output(MAX_OUTPUT);
-    const text = `${truncated ? "[cut: only the end is shown]\n" : ""}${stripVTControlCharacters(output)}`;
+    const text = `${truncated ? "[cut: only the end is shown]\n" : ""}${output}`;
     this.transcript.change(lent.card, { terminal: { text, exit: lent.terminal.status } });
   }
 }

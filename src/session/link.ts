@@ -1,4 +1,6 @@
 import { Connection, type Hello, type Listener, LoginRequired, type StopReason } from "../acp/connection";
+import { type Control, valueOf } from "../acp/controls";
+import type { Prompt } from "../acp/prompt";
 import { admit, admitStanding, conditionOf, type Standing, standingOf } from "../agents/admission";
 import type { Agent } from "../agents/catalogue";
 import { noteVersion, probeStatus } from "../agents/probe-store";
@@ -9,6 +11,8 @@ import type { Enclosure } from "./enclosure";
 import type { Host, Login } from "./host";
 import type { Plan } from "./setup";
 
+export class CannotResume extends Error {}
+
 /** The way to an agent that is admitted, logged in and in a mode in which it asks. A login may replace its process. */
 export class Link {
   connection: Connection;
@@ -16,7 +20,8 @@ export class Link {
   standing?: Standing;
   private readonly agent: Agent;
   private closed = false;
-  private hasHistory = false;
+  /** How many prompts the agent has been sent. */
+  prompts = 0;
   private cancels = 0;
   /** The process that is logging in. */
   private outside?: Connection;
@@ -65,32 +70,36 @@ export class Link {
   /** Starts the agent again, in the sandbox that the profile now calls for, and goes on with its session. */
   async relaunch(): Promise<void> {
     const { sessionId, controls } = this.connection;
-    const resumes = this.hello?.resumes;
     await this.replace();
-    if (resumes && sessionId !== undefined && this.hasHistory) await this.connection.resume(resumes, sessionId);
+    if (sessionId !== undefined && this.hasHistory) await this.connection.resume(sessionId);
     else await this.connection.newSession();
     // An agent that does not tell its modes again has them still.
     if (this.connection.controls.modes.length === 0)
-      this.connection.controls = { ...controls, mode: undefined, options: {} };
+      this.connection.controls = { ...controls, mode: undefined, options: [] };
     await this.makeAsk(this.modes.find(({ id }) => id === controls.mode)?.id);
+  }
+
+  get hasHistory(): boolean {
+    return this.prompts > 0 || this.plan.resume !== undefined;
   }
 
   /** Whether a relaunch would lose nothing. */
   get canRelaunch(): boolean {
-    return !this.hasHistory || this.hello?.resumes !== undefined;
+    return !this.hasHistory || this.hello?.resumes === true;
   }
 
   /** `note` is ours, and follows the person's words. */
-  prompt(text: string, note?: string): Promise<StopReason> {
-    const texts = [text, this.hasHistory ? undefined : this.agent.instructions, this.enclosure.takeNote(), note].filter(
+  prompt(prompt: Prompt, note?: string): Promise<StopReason> {
+    const notes = [this.hasHistory ? undefined : this.agent.instructions, this.enclosure.takeNote(), note].filter(
       (part): part is string => Boolean(part),
     );
-    this.hasHistory = true;
-    return this.connection.prompt(texts).catch(async (error: unknown) => {
+    const reply = this.connection.prompt(prompt, notes);
+    this.prompts++;
+    return reply.catch(async (error: unknown) => {
       // Some agents find that they lack a login only when they call their model.
       const [turn, again] = [this.cancels, error instanceof LoginRequired && (await this.logIn())];
       if (!again || turn !== this.cancels) throw error;
-      return this.connection.prompt(texts);
+      return this.connection.prompt(prompt, notes);
     });
   }
 
@@ -121,13 +130,22 @@ export class Link {
     return this.connection.controls.modes.filter(({ id }) => free || modes.includes(id));
   }
 
+  /** The config options that can be picked under the profile. */
+  get options(): Control[] {
+    const { options } = conditionOf(this.agent);
+    const guards = ({ id, category }: Control): boolean =>
+      isRestrictive(this.profile()) && (Object.hasOwn(options, id) || category === "permissions");
+    return this.connection.controls.options.filter((control) => control.category !== "mode" && !guards(control));
+  }
+
   /** The mode or option with which the agent would not ask now, if any. */
   lapse(): string | undefined {
-    const { mode, options } = this.connection.controls;
+    const { controls } = this.connection;
+    const { mode } = controls;
     const wanted = conditionOf(this.agent);
     if (wanted.modes.length > 0 && !wanted.modes.includes(mode ?? "")) return `the mode "${mode}"`;
-    const id = Object.keys(wanted.options).find((option) => options[option] !== wanted.options[option]);
-    return id && `${id} "${options[id]}"`;
+    const id = Object.keys(wanted.options).find((option) => valueOf(controls, option) !== wanted.options[option]);
+    return id && `${id} "${valueOf(controls, id)}"`;
   }
 
   /** Sets a mode, by default the present one if it asks, and the options with which the agent asks. */
@@ -145,7 +163,7 @@ export class Link {
       await connection.setMode(target).catch((error: unknown) => refuse(`the mode "${target}"`, messageOf(error)));
     }
     for (const [id, value] of Object.entries(options)) {
-      if (connection.controls.options[id] === value) continue;
+      if (valueOf(connection.controls, id) === value) continue;
       await connection
         .setOption(id, value)
         .catch((error: unknown) => refuse(`the option ${id} "${value}"`, messageOf(error)));
@@ -192,14 +210,29 @@ export class Link {
     const { agent, host } = this;
     const profile = this.profile();
     const [read, write, terminal] = [lends(profile, "read"), lends(profile, "write"), lends(profile, "terminal")];
-    this.hello = await this.connection.initialize({ read, write, terminal, terminalLogin: host.person !== undefined });
+    this.hello = await this.connection.initialize({
+      read,
+      write,
+      terminal,
+      terminalLogin: host.person !== undefined,
+      elicits: host.person?.elicits,
+    });
     const { version } = this.hello;
     noteVersion(host.state, agent.name, version);
     this.judgeStanding();
   }
 
   private async openSession(): Promise<void> {
-    await this.connection.newSession();
+    const { resume } = this.plan;
+    if (!resume) await this.connection.newSession();
+    else if (!this.hello?.resumes) throw new CannotResume(`${this.agent.label} cannot resume a session.`);
+    else {
+      await this.connection.resume(resume.sessionId, resume.replay).catch((error: unknown) => {
+        throw error instanceof LoginRequired
+          ? error
+          : new CannotResume(`The session could not be resumed. ${messageOf(error)}`);
+      });
+    }
     const offered = this.connection.controls.modes.map(({ id }) => id);
     await this.makeAsk(this.agent.mode ?? conditionOf(this.agent).modes.find((mode) => offered.includes(mode)));
   }

@@ -3,17 +3,17 @@ import { NeedsProbe } from "../agents/admission";
 import type { Agent } from "../agents/catalogue";
 import { isRestrictive, type Profile } from "../policy/profile";
 import type { Offer } from "./entry";
-import type { Link } from "./link";
+import { CannotResume, type Link } from "./link";
 import type { Transcript } from "./transcript";
 
 /** Says what the person should know of an agent that has just started. */
 export function announceAgent(
   { label, adapter, notices, ignored }: Agent,
-  { standing, hello }: Link,
+  { standing, hello, connection }: Link,
   profile: Profile,
   transcript: Transcript,
 ): void {
-  for (const notice of notices) transcript.addNotice("warning", notice);
+  for (const notice of [...notices, ...connection.leftOut]) transcript.addNotice("warning", notice);
   if (ignored)
     transcript.addNotice("info", `${label} ignores its config in this project, which is not accepted.`, [
       "reviewAgentConfig",
@@ -28,6 +28,7 @@ export function announceAgent(
 
 /** The next steps after an error. */
 export function offersFor(error: unknown, starting: boolean): Offer[] {
+  if (error instanceof CannotResume) return ["startAfresh", "showLog"];
   if (error instanceof NeedsProbe) return ["probe", "startUnverified"];
   if (error instanceof LoginRequired) return ["logIn", "setKey"];
   return starting ? ["restart", "showLog"] : [];

@@ -1,23 +1,24 @@
+import { randomUUID } from "node:crypto";
 import { type Listener, type StopReason } from "../acp/connection";
-import type { PermissionRequest } from "../acp/messages";
 import type { Agent } from "../agents/catalogue";
 import { type Context, isRestrictive, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
-import { noteApproval } from "./approvals";
+import { Elicitations } from "./elicitations";
 import { Enclosure } from "./enclosure";
-import type { SessionState } from "./entry";
+import type { Entry, Prompt, SessionState } from "./entry";
 import { Gate } from "./gate";
 import type { Host } from "./host";
 import { Keeper } from "./keeper";
-import { LentFiles } from "./lent-files";
 import { LentTerminals } from "./lent-terminals";
 import { Link } from "./link";
 import { announceAgent, offersFor } from "./notices";
+import { reception } from "./reception";
 import { contextOf, forAgent, type Plan, type Setup, workspaceOf } from "./setup";
+import { Stream } from "./stream";
 import { ToolCalls } from "./tool-calls";
 import { Transcript } from "./transcript";
-import { isFinished, Turn } from "./turn";
+import { Turn } from "./turn";
 import { Witness } from "./witness";
 
 /** How long an agent has to confirm Stop. */
@@ -38,13 +39,14 @@ export class Session {
   readonly transcript: Transcript;
   private readonly gate: Gate;
   private readonly calls: ToolCalls;
-  private readonly files: LentFiles;
   private readonly terminals: LentTerminals;
   readonly link: Link;
+  readonly stream: Stream;
+  readonly elicitations: Elicitations;
   readonly witness: Witness;
   readonly enclosure: Enclosure;
   /** Resolves to how the start went wrong, if it did. */
-  private readonly started: Promise<TurnEnd | undefined>;
+  readonly started: Promise<TurnEnd | undefined>;
   private phase: "starting" | "open" | "closed" = "starting";
   /** The turns that have not finished, oldest first. Only the first is ever with the agent. */
   private readonly turns = new Set<Turn>();
@@ -52,31 +54,42 @@ export class Session {
   private lastTurn: Promise<unknown> = Promise.resolve();
   /** Prompts that were stopped and that the agent has not answered. */
   private abandoned = 0;
+  private readonly replays: boolean;
   private lastWords?: Promise<void>;
   private readonly keeper: Keeper;
 
   constructor(
     plan: Plan,
     private readonly host: Host,
+    past: { id: string; entries: Entry[] } = { id: randomUUID(), entries: [] },
   ) {
     const { agent, context } = plan;
     this.agent = agent;
+    this.replays = plan.resume?.replay ?? false;
     this.transcript = new Transcript((entry, appended) => {
       if (entry.type === "tool") this.witness.noteCard(entry);
       host.onEntry(entry, appended);
-    });
-    this.gate = new Gate(agent, context, host, this.transcript, {
-      aboutAgent: () => ({
-        agentVersion: this.version ?? undefined,
-        unverified: this.link.standing === "unverified" || undefined,
-      }),
-      onDecision: (decision, request) => this.witness.noteDecision(decision, request),
-    });
+    }, past.entries);
+    this.stream = new Stream(this.transcript, () => host.onState?.());
+    this.elicitations = new Elicitations(agent.label, this.transcript, () => host.onState?.());
+    this.gate = new Gate(
+      agent,
+      context,
+      host,
+      this.transcript,
+      {
+        aboutAgent: () => ({
+          agentVersion: this.version ?? undefined,
+          unverified: this.link.standing === "unverified" || undefined,
+        }),
+        onDecision: (decision, request) => this.witness.noteDecision(decision, request),
+      },
+      past.id,
+    );
     this.witness = new Witness(this.gate, this.transcript, host);
     this.enclosure = new Enclosure(agent, context, this.transcript);
     this.terminals = new LentTerminals(this.gate, this.transcript, this.enclosure, agent.adapter?.harmlessVariables);
     this.calls = new ToolCalls(agent, this.transcript, this.terminals);
-    this.files = new LentFiles(this.gate, this.transcript, host.findDocument, agent.adapter);
     this.link = new Link(plan, host, this.listener(), () => this.profile, this.enclosure);
 
     this.keeper = new Keeper(this.link, this.transcript, {
@@ -100,6 +113,11 @@ export class Session {
     return this.link.hello?.version ?? null;
   }
 
+  /** Whether the person's answer is awaited. */
+  get waiting(): boolean {
+    return this.gate.isAsking || this.elicitations.waiting > 0;
+  }
+
   get state(): SessionState {
     if (this.phase === "closed") return "closed";
     if (this.turns.size === 0) return this.phase === "starting" ? "starting" : "idle";
@@ -107,11 +125,12 @@ export class Session {
   }
 
   /** Runs a turn, after any that came before it. */
-  prompt(text: string): Promise<TurnEnd> {
+  prompt(given: string | Prompt): Promise<TurnEnd> {
+    const prompt = typeof given === "string" ? { text: given, attachments: [] } : given;
     const turn = new Turn();
     this.turns.add(turn);
     this.host.onState?.();
-    const ending = this.lastTurn.then(() => this.run(turn, text));
+    const ending = this.lastTurn.then(() => this.run(turn, prompt));
     this.lastTurn = ending;
     return ending;
   }
@@ -144,6 +163,12 @@ export class Session {
     }
     this.keeper.check();
     this.host.onState?.();
+  }
+
+  /** The sessions that the agent itself keeps, if it lists them. */
+  async listOwn(): Promise<{ sessionId: string; title?: string | null; updatedAt?: string | null }[] | undefined> {
+    await this.started;
+    return this.link.connection.listSessions();
   }
 
   /** Takes in a new probe. The session ends if that saw a bypass. */
@@ -179,6 +204,7 @@ export class Session {
       // The host has its session only when the constructor has returned.
       queueMicrotask(() => this.witness.start(plan.undo));
       await this.link.open();
+      this.calls.finish();
       if (this.phase === "starting") this.phase = "open";
       this.enclosure.announce();
       announceAgent(this.agent, this.link, this.profile, this.transcript);
@@ -192,11 +218,13 @@ export class Session {
     }
   }
 
-  private async run(turn: Turn, text: string): Promise<TurnEnd> {
-    this.transcript.addText("user", text);
+  private async run(turn: Turn, prompt: Prompt): Promise<TurnEnd> {
+    // History that the agent replays comes before the new prompt.
+    if (this.replays) await this.started;
+    this.transcript.add({ type: "user", ...prompt });
     let end: TurnEnd;
     try {
-      end = (await this.ready(turn)) ?? (await this.send(turn, text));
+      end = (await this.ready(turn)) ?? (await this.send(turn, prompt));
     } catch (error) {
       await this.fail(error);
       end = turn.ended && !this.lastWords ? "cancelled" : "failed";
@@ -239,12 +267,14 @@ export class Session {
     this.host.onState?.();
   }
 
-  private async send(turn: Turn, text: string): Promise<TurnEnd> {
+  private async send(turn: Turn, prompt: Prompt): Promise<TurnEnd> {
     const note = await Promise.race([this.witness.begin(turn), afterEnd(turn, 0)]);
     if (turn.ended) return this.lastWords ? "failed" : "cancelled";
     this.running = turn;
     this.calls.begin(turn);
-    const reply = this.link.prompt(text, note);
+    this.stream.beginTurn();
+    const reply = this.link.prompt(prompt, note);
+    this.host.onState?.();
     const end = await Promise.race([reply, afterEnd(turn, STOP_GRACE_MS)]);
     if (end !== undefined) return turn.ended ? "cancelled" : end;
     this.abandoned++;
@@ -262,26 +292,20 @@ export class Session {
   }
 
   private listener(): Listener {
-    const turnOf = (sessionId: string): Turn | undefined =>
-      sessionId === this.link.connection.sessionId ? this.running : undefined;
+    const { agent, host, transcript, gate, calls, terminals, stream, elicitations, witness, enclosure } = this;
     return {
+      ...reception(
+        { agent, host, transcript, gate, calls, terminals, stream, elicitations, witness, enclosure },
+        {
+          owns: (sessionId) => this.link.connection.owns(sessionId),
+          running: () => this.running,
+          isLeftOver: (id) => this.abandoned > 0 && calls.isLeftOver(id),
+        },
+      ),
       controlsChanged: () => {
         this.keeper.check();
         this.host.onState?.();
       },
-      update: (update) => {
-        if (update.type !== "tool") return this.transcript.addText(update.type, update.text);
-        const { call, card, facts } = this.calls.track(update.claim, update.announces);
-        if (update.claim.status === "completed") this.witness.noteCompleted(card, facts);
-        if (facts.kind !== "read" && facts.kind !== "search" && isFinished(update.claim.status))
-          this.enclosure.watch(call.output ?? "");
-      },
-      permission: (request, withdrawn) => this.permission(turnOf(request.sessionId), request, withdrawn),
-      read: (request) => this.files.read(turnOf(request.sessionId), request),
-      write: (request, withdrawn) => this.files.write(turnOf(request.sessionId), request, withdrawn),
-      createTerminal: (request, withdrawn) => this.terminals.create(turnOf(request.sessionId), request, withdrawn),
-      findTerminal: (id) => this.terminals.get(id),
-      releaseTerminal: (id) => this.terminals.release(id),
       closed: (lastWords) => {
         if (this.phase === "closed") return;
         this.phase = "closed";
@@ -298,30 +322,6 @@ export class Session {
         });
       },
     };
-  }
-
-  private async permission(
-    running: Turn | undefined,
-    asked: PermissionRequest,
-    withdrawn: AbortSignal,
-  ): Promise<string | null> {
-    const leftOver = this.abandoned > 0 && this.calls.isLeftOver(asked.toolCall.id);
-    const turn = leftOver ? undefined : running;
-    const { call, card, facts } = this.calls.track(asked.toolCall, !leftOver);
-    const decision = await this.gate.judge({
-      source: "permission",
-      turn,
-      facts,
-      options: asked.options,
-      diffs: facts.diffs ?? call.diffs,
-      input: call.input,
-      withdrawn,
-      card: () => card,
-    });
-    if (turn && decision.outcome === "allowed")
-      noteApproval(turn, decision, card, this.agent.adapter?.writesItself ?? false);
-    this.transcript.showDecision(card, decision);
-    return decision.optionId;
   }
 }
 

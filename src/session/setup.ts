@@ -7,7 +7,7 @@ import type { Rule } from "../policy/rule";
 import type { Folder } from "../policy/scope";
 import { resolveProfile } from "../settings/profiles";
 import { Refusal } from "../settings/refusal";
-import type { Settings } from "../settings/schema";
+import type { McpServers, Settings } from "../settings/schema";
 import { messageOf } from "../text/words";
 import { openFolders, realFolder, scopeOf } from "../workspace/folders";
 
@@ -29,6 +29,10 @@ export interface Setup {
   keys?: Record<string, string>;
   /** The person takes an agent that is not known to ask. */
   unverified?: boolean;
+  /** The agent's session to take up, and whether to show the history that it replays. */
+  resume?: { sessionId: string; replay?: boolean };
+  /** The workspace's MCP servers, where the person has accepted them. */
+  workspaceServers?: McpServers;
   /** The session is a probe, which admission does not stop. */
   probing?: boolean;
 }
@@ -38,6 +42,7 @@ export interface Plan {
   context: Context;
   takesUnverified: boolean;
   probing: boolean;
+  resume: Setup["resume"];
   undo: { quota: number; maxFiles: number };
 }
 
@@ -53,6 +58,8 @@ export function planSession(agentName: string, setup: Setup, state: string): Pla
     accepts,
     keys,
     guarded: guardedReads(context.profile),
+    otherFolders: workspace.slice(1).map(({ realPath }) => realPath),
+    mcpServers: { ...setup.workspaceServers, ...settings.mcpServers },
   });
   const { quota = "5GB", maxFiles = 1_000_000 } = settings.undo ?? {};
   if (!probing) admit(agent, context.profile);
@@ -61,6 +68,7 @@ export function planSession(agentName: string, setup: Setup, state: string): Pla
     context: forAgent(context, agent),
     takesUnverified: unverified,
     probing,
+    resume: setup.resume,
     undo: { quota: Number(bytes(quota)), maxFiles },
   };
 }

@@ -1,22 +1,30 @@
-import type { Facts } from "../agents/claim";
+import type { Claim, Facts } from "../agents/claim";
 import type { DecisionRecord } from "../history/record";
 import { cut } from "../text/words";
 import type { ChangesEntry, Entry, Grant, NoticeEntry, Offer, TextEntry, ToolEntry } from "./entry";
 
 const MAX_LABEL = 2000;
 export const MAX_OUTPUT = 8000;
+const MAX_IMAGES = 4;
 const MAX_PATHS = 50;
 const STATUSES = ["pending", "in_progress", "completed", "failed"] as const;
 
+type Fresh<T> = T extends Entry ? Omit<T, "id"> : never;
+
 export class Transcript {
-  readonly entries: Entry[] = [];
+  /** The newest entry of the session itself, and of each sub-agent. */
+  private readonly newest = new Map<number | undefined, Entry>();
 
-  constructor(private readonly onEntry: (entry: Entry, appended?: string) => void) {}
+  constructor(
+    private readonly onEntry: (entry: Entry, appended?: string) => void,
+    readonly entries: Entry[] = [],
+  ) {}
 
-  addText(type: TextEntry["type"], text: string): void {
-    const last = this.entries.at(-1);
-    if (type === "user" || last?.type !== type) {
-      this.add({ id: this.entries.length, type, text });
+  /** Streamed text goes on where it left off, unless something came in between. */
+  addText(type: TextEntry["type"], text: string, parent?: number, continues = true): void {
+    const last = this.newest.get(parent);
+    if (!continues || last?.type !== type) {
+      this.add({ type, text, parent });
       return;
     }
     last.text += text;
@@ -24,11 +32,11 @@ export class Transcript {
   }
 
   addNotice(level: NoticeEntry["level"], text: string, offers: Offer[] = [], grants: Grant[] = []): void {
-    this.add({ id: this.entries.length, type: "notice", level, text, offers, grants });
+    this.add({ type: "notice", level, text, offers, grants });
   }
 
   addChanges(changes: Omit<ChangesEntry, "id" | "type">): void {
-    this.add({ id: this.entries.length, type: "changes", ...changes });
+    this.add({ type: "changes", ...changes });
   }
 
   /** Undoing an undo makes its turns' files undoable again, so a file that an undo touches loses every other mark. */
@@ -46,9 +54,16 @@ export class Transcript {
   }
 
   /** Shows a tool call on its card, which is added if there is none yet. */
-  showTool(card: ToolEntry | undefined, facts: Facts, state: { status?: string; output?: string }): ToolEntry {
+  showTool(
+    card: ToolEntry | undefined,
+    facts: Facts,
+    state: Pick<Claim, "status" | "output" | "images">,
+    more?: Pick<ToolEntry, "parent" | "diffs">,
+  ): ToolEntry {
     const { output = "" } = state;
     const shown = {
+      ...more,
+      images: state.images?.slice(0, MAX_IMAGES),
       title: cut(facts.title ?? facts.tool ?? "Tool call", MAX_LABEL),
       tool: facts.tool && cut(facts.tool, MAX_LABEL),
       kind: facts.kind,
@@ -58,7 +73,7 @@ export class Transcript {
       output: output.length > MAX_OUTPUT ? `[cut: only the end is shown]\n${output.slice(-MAX_OUTPUT)}` : output,
     };
     if (card) return this.change(card, shown);
-    return this.add({ id: this.entries.length, type: "tool", questions: [], decisions: [], ...shown });
+    return this.add<ToolEntry>({ type: "tool", questions: [], decisions: [], ...shown });
   }
 
   showDecision(card: ToolEntry, { record, grant }: { record: DecisionRecord; grant?: Grant }): void {
@@ -67,13 +82,15 @@ export class Transcript {
     this.change(card, { decisions: [...card.decisions, { id, outcome, reason, detail, rule, outOfScope, grant }] });
   }
 
-  change(card: ToolEntry, changes: Partial<ToolEntry>): ToolEntry {
-    this.onEntry(Object.assign(card, changes));
-    return card;
+  change<T extends Entry>(entry: T, changes: Partial<T>): T {
+    this.onEntry(Object.assign(entry, changes));
+    return entry;
   }
 
-  private add<T extends Entry>(entry: T): T {
+  add<T extends Entry = Entry>(fresh: Fresh<T>): T {
+    const entry = { id: this.entries.length, ...fresh } as unknown as T;
     this.entries.push(entry);
+    this.newest.set(entry.parent, entry);
     this.onEntry(entry);
     return entry;
   }

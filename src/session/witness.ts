@@ -56,7 +56,7 @@ export class Witness {
       this.attempt((thread) => thread.run("begin", { id: turn.id, protections: this.protections() })),
     );
     this.current = { turn, approvals: new TurnApprovals(), begun };
-    this.host.takeSaves?.();
+
     const undone = await begun;
     if (!undone?.length) return undefined;
     const more = undone.length > 50 ? `\n…and ${undone.length - 50} more` : "";
@@ -121,7 +121,11 @@ export class Witness {
         current.approvals.began,
         workspace.map((folder) => folder.realPath),
       );
-      return thread.run("end", { own: current.approvals.list(), others, saves: this.host.takeSaves?.() ?? [] });
+      return thread.run("end", {
+        own: current.approvals.list(),
+        others,
+        saves: this.host.savesSince?.(current.approvals.began) ?? [],
+      });
     });
     this.current = undefined;
     const files = recorded?.turn.changes.filter(isAboutFile) ?? [];

@@ -5,8 +5,8 @@ import { Refusal } from "./refusal";
 
 type Tree = Record<string, unknown>;
 
-/** What a VS Code settings file holds under `gatehouse`, not yet validated. */
-export function readSettingsFile(path: string): unknown {
+/** An object in JSON with comments, as VS Code reads it. */
+export function readJsonFile(path: string): Tree {
   let text: string;
   try {
     text = new TextDecoder().decode(readFileSync(path));
@@ -20,8 +20,13 @@ export function readSettingsFile(path: string): unknown {
     throw new Refusal(`${path}, line ${line}: ${printParseErrorCode(errors[0].error)}. It must be JSON, in UTF-8.`);
   }
   if (!isTree(settings)) throw new Refusal(`${path} must hold a JSON object.`);
+  return settings;
+}
+
+/** What a VS Code settings file holds under `gatehouse`, not yet validated. */
+export function readSettingsFile(path: string): unknown {
   // As in VS Code, the dots in a top-level key stand for nesting.
-  return Object.entries(settings)
+  return Object.entries(readJsonFile(path))
     .map(([key, value]) => key.split(".").reduceRight((inner, part) => ({ [part]: inner }), value) as Tree)
     .filter((tree) => Object.hasOwn(tree, "gatehouse"))
     .reduce<unknown>((all, tree) => merge(all, tree.gatehouse), undefined);

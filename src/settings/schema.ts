@@ -169,6 +169,21 @@ const agentSchema = z
   })
   .partial();
 
+const table = z.record(name, z.string());
+
+export const mcpServerSchema = z.union(
+  [
+    z.strictObject({
+      type: z.literal("stdio").optional(),
+      command: name,
+      args: z.array(z.string()).optional(),
+      env: table.optional(),
+    }),
+    z.strictObject({ type: z.enum(["http", "sse"]).optional(), url: name, headers: table.optional() }),
+  ],
+  { error: 'expected { "command", "args", "env" } or { "url", "headers" }' },
+);
+
 /** Validates settings, and generates their JSON schema in package.json. */
 export const settingsSchema = z
   .strictObject({
@@ -192,6 +207,7 @@ export const settingsSchema = z
       })
       .partial()
       .describe("The snapshots that show and undo what each turn changed."),
+    mcpServers: z.record(name, mcpServerSchema).describe("MCP servers by name, which every agent is given."),
     registry: z.string().describe("The URL of the ACP registry that Add Agent offers. If empty: the official one."),
     restrict: overrideSchema.describe("Narrows every profile. The only Gatehouse setting that a workspace can set."),
   })
@@ -201,4 +217,5 @@ export type Settings = z.infer<typeof settingsSchema>;
 export type ProfileSettings = z.infer<typeof profileSchema>;
 export type AgentSettings = z.infer<typeof agentSchema>;
 export type Restriction = z.infer<typeof overrideSchema>;
+export type McpServers = NonNullable<Settings["mcpServers"]>;
 export type Asks = z.infer<typeof asksSchema>;

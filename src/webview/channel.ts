@@ -1,7 +1,5 @@
 interface Api<FromView> {
   postMessage(message: FromView): void;
-  getState(): string | undefined;
-  setState(state: string): void;
 }
 
 declare function acquireVsCodeApi<FromView>(): Api<FromView>;

@@ -77,3 +77,12 @@ export function Offered({ options, selected }: { options: Option[]; selected?: s
     </ul>
   );
 }
+
+const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const EARLIER = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
+
+export function when(stamp: string): string {
+  const time = new Date(stamp);
+  if (Number.isNaN(time.getTime())) return "";
+  return (time.toDateString() === new Date().toDateString() ? TODAY : EARLIER).format(time);
+}

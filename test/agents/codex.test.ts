@@ -50,7 +50,7 @@ test("an accepted project's allow rule skips the gate, and the user is told", as
   const { scratch, run } = await start(driver.shell("touch marker"));
   driver.loosenProject(scratch);
   const { decisions, notices } = await run("allowlist", "--accept-agent-config");
-  expect([decisions, scratch.exists("marker")]).toEqual([[], true]);
+  expect([decisions, scratch.exists("marker")]).toMatchObject([[{ outcome: "unapproved", source: "disk" }], true]);
   expect(notices).toContainEqual(expect.stringContaining("default.rules allows without asking"));
 });
 

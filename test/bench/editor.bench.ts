@@ -1,9 +1,9 @@
 import { createVSIX } from "@vscode/vsce";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import manifest from "../../package.json";
 import { script, useScratch } from "../support/scratch";
 import { startEditor } from "../support/workbench";
-import { buildBaseline, report, roundTrips } from "./measure";
+import { buildBaseline, median, report, roundTrips } from "./measure";
 
 async function packageBaseline() {
   const scratch = useScratch({ "package.json": JSON.stringify({ ...manifest, files: ["dist"], icon: undefined }) });
@@ -95,4 +95,59 @@ test("the editor beside the baseline", async () => {
   }
   expect(runs[0]).toHaveLength(3);
   report("Editor", runs[0], runs[1]);
+});
+
+function manyEntries(agent) {
+  for (let index = 0; index < 5000; index++) {
+    agent.say(`Step **${index}** changes \`src/file${index}.ts\`.`);
+    agent.update({
+      sessionUpdate: "tool_call",
+      toolCallId: `t${index}`,
+      title: `Look ${index}`,
+      kind: "think",
+      status: "completed",
+    });
+  }
+  agent.say("END" + "-OF-ENTRIES");
+}
+
+test("the chat's longest task, and opening a long session from the store", async () => {
+  const scratch = useScratch();
+  const settings = { "gatehouse.agents": { agent: scratch.agent({ quiet: true }) }, "gatehouse.defaultAgent": "agent" };
+  const editor = await startEditor(scratch, { settings });
+  onTestFinished(editor.stop);
+  await editor.open();
+  const [tasks, openings] = [[], []];
+  let chat = await editor.newSession();
+  await editor.send(script(manyEntries));
+  await chat.getByText("END-OF-ENTRIES").waitFor();
+  for (let round = 0; round < 3; round++) {
+    await editor.newSession();
+    await editor.page.waitForTimeout(2000);
+    await chat.evaluate(() => {
+      (window as any).longest = 0;
+      new PerformanceObserver((list) => {
+        for (const { duration } of list.getEntries())
+          (window as any).longest = Math.max((window as any).longest, duration);
+      }).observe({ type: "longtask" });
+    });
+    await timeOnScreen(editor, 20_000);
+    tasks.push(await chat.evaluate(() => (window as any).longest));
+    await editor.idle();
+    await editor.reload();
+    chat = await editor.chat();
+    await chat.getByTitle("All sessions").click();
+    await editor.page.waitForTimeout(3000);
+    const opening = chat.locator(".sessions .row", { hasText: "manyEntries" }).evaluate(async (row: HTMLElement) => {
+      const start = performance.now();
+      row.click();
+      while (!document.body.textContent.includes("END-OF-ENTRIES")) await new Promise(requestAnimationFrame);
+      await new Promise((resolve) => setTimeout(resolve));
+      return performance.now() - start;
+    });
+    openings.push(await opening);
+  }
+  expect(openings).toHaveLength(3);
+  process.stdout.write(`Longest task over 50 ms (0 for none), in each run: ${tasks.join(", ")}\n`);
+  process.stdout.write(`A session of 10,000 entries opens in ${median(openings).toFixed(0)} ms\n`);
 });

@@ -15,7 +15,9 @@ let registry;
 beforeAll(async () => {
   registry = await startRegistry(scratch);
   const locked = { needsLogin: "session/new", credentials: scratch.path("../credentials") };
-  const { command, args, env } = scratch.agent({ hello: { agentInfo: { name: "OpenCode", version: "1.19.5" } } });
+  const { command, args, env, state } = scratch.agent({
+    hello: { agentInfo: { name: "OpenCode", version: "1.19.5" } },
+  });
   const agents = {
     undeclared: { ...scratch.agent({ always: PROBED.asks }), asks: undefined },
     terminal: scratch.agent({
@@ -24,7 +26,7 @@ beforeAll(async () => {
     }),
     keyed: scratch.agent({ needsLogin: "session/new" }),
     modal: { ...scratch.agent({ session: { modes: MODES } }), asks: { mode: ["careful", "plan"] } },
-    opencode: { command, args, env },
+    opencode: { command, args, env, state },
   };
   const settings = { "gatehouse.agents": agents, "gatehouse.registry": `${registry.url}/registry.json` };
   editor = await startEditor(scratch, { settings, env: { npm_config_registry: registry.url } });

@@ -8,7 +8,7 @@ import { CACHE } from "../support/provision.mjs";
 import { useScratch } from "../support/scratch";
 import { drive, launchBrowser, screenshot, startEditor } from "../support/workbench";
 
-test("npm start serves the sample behind a password, and the demo shows the gate at work", async () => {
+test("npm start serves the sample behind a password, and the walkthrough leads to an approved edit and its undo", async () => {
   const scratch = useScratch();
   // A copy, since the build would replace dist/ under the other tests.
   for (const part of [
@@ -44,10 +44,11 @@ test("npm start serves the sample behind a password, and the demo shows the gate
   await editor.page.locator("input[type=password]").fill(password);
   await editor.page.keyboard.press("Enter");
   await editor.page.waitForSelector(".monaco-workbench .part.statusbar");
-  await editor.command("Gatehouse: New Session");
-  await editor.pick("Demo");
-  await (await editor.chat()).getByText("New session with Demo").waitFor();
-  await editor.send("Show me");
+  await editor.page.getByRole("tab", { name: "Gatehouse" }).click();
+  await (await editor.chat()).getByRole("button", { name: "Open the walkthrough" }).click();
+  await editor.page.getByText("Approve an edit").waitFor();
+  await screenshot(editor.page, "walkthrough");
+  await editor.page.locator(".getting-started-step").getByRole("button", { name: "Try the Demo" }).click();
   await editor.press("Allow Once");
   await (await editor.chat()).getByText("That one was refused").waitFor();
 
@@ -59,6 +60,8 @@ test("npm start serves the sample behind a password, and the demo shows the gate
     "covered-by-approval",
     "location-out-of-scope",
   ]);
+  await (await editor.chat()).getByRole("button", { name: "Undo Turn" }).click();
+  await expect.poll(() => readFileSync(join(sample, "gatehouse-demo.md"), "utf8")).not.toContain("was let in");
 }, 240_000);
 
 test("no agent starts with no folder open or in an untrusted workspace, and the view says why", async () => {

@@ -93,7 +93,7 @@ test("a lent command's output shows in its card while it runs", async () => {
   const turn = await t.start((agent) => agent.run({ command: "printf '\\033[31mstep %s\\033[0m\\n' 1 2 3; sleep 60" }));
   await t.editor.press("Allow Once");
   await t.chat.getByLabel("Terminal output").getByText("step 1 step 2 step 3").waitFor();
-  await t.chat.getByRole("button", { name: "Stop" }).click();
+  await t.chat.getByRole("button", { name: "Stop", exact: true }).click();
   expect((await turn.done()).exitStatus.signal).toBe("SIGTERM");
   await screenshot(t.editor.page, "terminal");
 });

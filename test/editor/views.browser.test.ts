@@ -30,7 +30,7 @@ test("markdown shows while it streams, and an agent's HTML, images and command l
   expect(await markdown.innerText()).toMatch(/bold & <b> step[^]*<img src=x/);
   expect(await markdown.locator('img, a[href^="command"]').count()).toBe(0);
   await screenshot(t.editor.page, "markdown");
-  await t.chat.getByRole("button", { name: "Stop" }).click();
+  await t.chat.getByRole("button", { name: "Stop", exact: true }).click();
   await turn.done();
   await t.chat.getByText("Stopped.").waitFor();
 });
@@ -65,11 +65,12 @@ test("the log has the agent's stderr, and the wire only at trace level", async (
   await t.editor.command("View: Toggle Panel Visibility");
 });
 
-test("a crash is shown with a restart, and a new session ends the old agent", async () => {
-  await t.start(() => process.exit(3));
+test("a crash is shown with a restart, and ending a session ends its agent", async () => {
+  await t.start(() => process.stderr.write("last " + "words", () => process.exit(3)) && new Promise(() => {}));
   await t.chat.getByText("exited with code 3").waitFor();
+  await t.chat.getByText("last words").waitFor();
   await t.chat.getByRole("button", { name: "Restart Agent" }).click();
-  await t.chat.getByText("New session with").waitFor();
+  await t.chat.getByText("starts afresh").waitFor();
   // Process ids differ inside the sandbox, so the agent is known by a port that it holds.
   const listen = (agent) =>
     new Promise((resolve) =>
@@ -87,7 +88,12 @@ test("a crash is shown with a restart, and a new session ends the old agent", as
       () => false,
     );
   expect(await answers()).toBe(true);
-  await t.editor.newSession();
+  await t.chat.getByTitle("All sessions").click();
+  await t.chat
+    .getByRole("button", { name: /^End the agent/ })
+    .first()
+    .click();
+  await t.chat.getByTitle("All sessions").click();
   await expect.poll(answers).toBe(false);
 });
 

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { runInThisContext } from "node:vm";
 
 const config = JSON.parse(process.env.AGENT_CONFIG ?? "{}");
-const SESSION = "session-1";
+let session = "session-1";
 const OPTIONS = [
   { optionId: "always", name: "Always allow", kind: "allow_always" },
   { optionId: "yes", name: "Allow", kind: "allow_once" },
@@ -28,11 +28,11 @@ const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0
 
 function request(method, params) {
   const id = nextId++;
-  send({ id, method, params: { sessionId: SESSION, ...params } });
+  send({ id, method, params: { sessionId: session, ...params } });
   return new Promise((resolve) => waiting.set(id, resolve));
 }
 
-const update = (change) => send({ method: "session/update", params: { sessionId: SESSION, update: change } });
+const update = (change) => send({ method: "session/update", params: { sessionId: session, update: change } });
 const path = (name) => (name.startsWith("/") ? name : `${cwd}/${name}`);
 
 const agent = {
@@ -109,13 +109,27 @@ const handlers = {
   }),
   "session/new": (params) => {
     cwd = params.cwd;
-    return { sessionId: SESSION, ...config.session };
+    return { sessionId: session, ...config.session };
   },
   "session/resume": (params) => handlers["session/new"](params),
   "session/load"(params) {
+    session = params.sessionId;
+    const opened = handlers["session/new"](params);
     agent.say("replayed");
-    return handlers["session/new"](params);
+    const locations = [{ path: path("old.txt") }];
+    update({
+      sessionUpdate: "tool_call",
+      toolCallId: "old",
+      title: "An old edit",
+      kind: "edit",
+      status: "completed",
+      locations,
+    });
+    return opened;
   },
+  "session/list": () => ({ sessions: [{ sessionId: "earlier", cwd, title: "From the terminal" }] }),
+  "session/set_title": ({ title }) => ({ title }),
+  "session/delete": () => ({}),
   "session/set_mode": () => ({}),
   "session/prompt": async ({ prompt }) => {
     const returned = await runInThisContext(config.always ?? prompt[0].text)(agent, prompt[0].text);

@@ -92,7 +92,12 @@ export function drive(page) {
   const editor = {
     page,
     dialog,
+    view,
     chat: () => view("chat.js"),
+    async reload() {
+      await Promise.all([page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
+      await page.waitForSelector(".monaco-workbench .part.statusbar");
+    },
     command: (title) => search(`>${title}`, title),
     pick: (text) => rows.filter({ hasText: text }).first().click(),
     press: (name) => dialog.getByRole("button", { name, exact: true }).click(),
@@ -106,9 +111,12 @@ export function drive(page) {
       return view("decisions.js");
     },
     async newSession() {
+      // Each session has a transcript element of its own.
+      for (const frame of page.frames())
+        await frame.evaluate(() => document.querySelector(".transcript")?.classList.add("old")).catch(() => {});
       await editor.command("Gatehouse: New Session");
       const chat = await editor.chat();
-      await chat.getByText("New session with").waitFor();
+      await chat.locator(".transcript:not(.old)").getByText("New session with").waitFor();
       return chat;
     },
     async send(text) {

@@ -6,11 +6,11 @@ import { visible } from "../../text/visible";
 import { count, shortPath } from "../../text/words";
 import { Icon } from "../parts";
 import type { ChangesAction } from "./messages";
-import { entries, post, status } from "./store";
+import { entries, isWorking, post } from "./store";
 
 export function ChangesCard({ entry, workspace }: { entry: ChangesEntry; workspace: string }): JSX.Element {
   const { id, files, total, unapproved, skipped, isUndo, undone } = entry;
-  const busy = status.value?.session?.state === "working";
+  const busy = isWorking.value;
   const act = (action: ChangesAction["action"], path?: string) => () =>
     post({ type: "changes", entry: id, action, path });
   const canUndo = ({ cause, path }: FileChange): boolean =>

@@ -1,7 +1,15 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChild, Fragment, h, type JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { Blocks } from "./blocks";
+import { Code } from "./code";
+import { post } from "./store";
+
+/** A burst is drawn over several frames, so that none takes long. */
+const CHARACTERS_A_FRAME = 6000;
+const GROUP = 50;
+const FILE = /^(?:file:\/\/)?((?:[A-Za-z]:)?[\w@./\\%[\]()~-]*[\w\])]\.[A-Za-z]\w{0,9})(?:(?::|#L)(\d+)[-:L\d]*)?$/;
+const SOURCE = /\.([cm]?[jt]sx?|py|rs|go|java|rb|php|[ch]|cpp|cs|md|json|ya?ml|toml|s?css|html|sh|txt|sql)$/;
 
 /** Preact skips an element that it has seen before, so a settled block costs nothing to draw again. */
 const drawn = new WeakMap<Token, JSX.Element>();
@@ -9,12 +17,20 @@ const drawn = new WeakMap<Token, JSX.Element>();
 /** Markdown as elements. No string from an agent is ever read as HTML, and no image is loaded. */
 export function Markdown({ text }: { text: string }): JSX.Element {
   const blocks = useMemo(() => new Blocks(), []);
-  const elements = blocks.read(text).map((token) => {
+  const [length, setLength] = useState(CHARACTERS_A_FRAME);
+  useEffect(() => {
+    if (length < text.length) setLength(Math.min(text.length, length + CHARACTERS_A_FRAME));
+  }, [length, text.length]);
+  const elements = blocks.read(text.slice(0, length + CHARACTERS_A_FRAME)).map((token) => {
     const element = drawn.get(token) ?? <Fragment>{draw(token)}</Fragment>;
     drawn.set(token, element);
     return element;
   });
-  return <div class="markdown">{elements}</div>;
+  // The browser lays out again only the group that has changed.
+  const groups = Array.from({ length: Math.ceil(elements.length / GROUP) }, (_, index) => (
+    <div key={index}>{elements.slice(index * GROUP, (index + 1) * GROUP)}</div>
+  ));
+  return <div class="markdown">{groups}</div>;
 }
 
 function drawAll(tokens: Token[]): ComponentChild[] {
@@ -40,13 +56,9 @@ function draw(anyToken: Token): ComponentChild {
     case "hr":
       return h(token.type, null);
     case "code":
-      return (
-        <pre tabIndex={0}>
-          <code>{token.text}</code>
-        </pre>
-      );
+      return <Code text={token.text} language={token.lang} />;
     case "codespan":
-      return <code>{token.text}</code>;
+      return drawFile(token.text, <code>{token.text}</code>, true);
     case "list":
       return token.ordered ? (
         <ol start={Number(token.start)}>{drawAll(token.items)}</ol>
@@ -73,11 +85,27 @@ function draw(anyToken: Token): ComponentChild {
 }
 
 function drawLink(href: string, label: ComponentChild): ComponentChild {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return label;
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return drawFile(href, label, false);
   return (
     <a href={href} title={href}>
       {label}
     </a>
+  );
+}
+
+/** In code, `a.b` is taken for a file only if it has a folder, a line or a known ending. */
+function drawFile(text: string, label: ComponentChild, guessed: boolean): ComponentChild {
+  const [, path, line] = FILE.exec(text) ?? [];
+  if (!path || (guessed && !line && !path.includes("/") && !SOURCE.test(path))) return label;
+  return (
+    <button
+      type="button"
+      class="link"
+      title={text}
+      onClick={() => post({ type: "open", path: path.replaceAll("%20", " "), line: Number(line) || undefined })}
+    >
+      {label}
+    </button>
   );
 }
 

@@ -1,40 +1,56 @@
-import { batch, type Signal, signal } from "@preact/signals";
-import type { Entry } from "../../session/entry";
+import { batch, computed, type Signal, signal } from "@preact/signals";
+import type { Attachment, Entry, EntryChange, Prompt } from "../../session/entry";
 import { openChannel } from "../channel";
-import type { ChatCommand, EntryChange, FromChat, Status, ToChat } from "./messages";
+import type { ChatCommand, FromChat, Status, ToChat } from "./messages";
 
 export const status = signal<Status>();
+export const workspace = computed(() => status.value?.workspace ?? "");
+export const isWorking = computed(() => status.value?.session?.live?.state === "working");
+/** The session whose transcript is shown. */
+export const shown = signal<string>();
 /** A signal for each entry, so that a change redraws that entry alone. */
 export const entries = signal<Signal<Entry>[]>([]);
+/** The entries under each sub-agent's, and under undefined the session's own. */
+export const families = computed(() => Map.groupBy(entries.value, (entry) => entry.peek().parent));
+export const draft = signal<Prompt>({ text: "", attachments: [] });
+export const history = signal<string[]>([]);
+export const mentions = signal<{ query: string; items: Attachment[] }>();
 export const focusRequests = signal(0);
 
-const channel = openChannel<ToChat, FromChat>((message) => {
-  switch (message.type) {
-    case "status":
-      status.value = message.status;
-      return;
-    case "transcript":
-      entries.value = message.entries.map((entry) => signal(entry));
-      return;
-    case "changes":
-      return batch(() => apply(message.changes));
-    case "unsent":
-      draft.value = [message.text, draft.value].filter(Boolean).join("\n");
-      return;
-    case "focus":
-      focusRequests.value++;
-  }
-});
-
-export const draft = signal(channel.getState() ?? "");
-draft.subscribe((text) => channel.setState(text));
+const channel = openChannel<ToChat, FromChat>((message) => batch(() => receive(message)));
 
 export function post(message: FromChat): void {
   channel.postMessage(message);
 }
 
-export function run(command: ChatCommand): () => void {
-  return () => post({ type: "command", command });
+export function run(command: ChatCommand, session?: string): () => void {
+  return () => post({ type: "command", command, session });
+}
+
+export function editDraft(changes: Partial<Prompt>): void {
+  draft.value = { ...draft.value, ...changes };
+  post({ type: "draft", session: shown.value, draft: draft.value });
+}
+
+function receive(message: ToChat): void {
+  switch (message.type) {
+    case "status":
+      status.value = message.status;
+      return;
+    case "transcript":
+      [shown.value, entries.value] = [message.session, message.entries.map((entry) => signal(entry))];
+      return;
+    case "changes":
+      return apply(message.changes);
+    case "draft":
+      [draft.value, history.value] = [message.draft, message.history];
+      return;
+    case "mentions":
+      mentions.value = message;
+      return;
+    case "focus":
+      focusRequests.value++;
+  }
 }
 
 function apply(changes: EntryChange[]): void {

@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import type { Kind } from "../../policy/action";
 import { explain } from "../../policy/reason";
 import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/entry";
-import { inert, visible, visibleLines } from "../../text/visible";
+import { visible, visibleLines } from "../../text/visible";
 import { cut, shortPath } from "../../text/words";
 import { Icon, LocationLine, Offered, OutcomeMark, PathLink, RuleLine } from "../parts";
+import { DiffLines, Output, Picture } from "./content";
 import { GrantButton } from "./grant-button";
 import type { Choice } from "./messages";
 import { post } from "./store";
@@ -66,6 +67,12 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
           ))}
         </ul>
       )}
+      {entry.diffs?.map((diff, index) => (
+        <DiffLines key={index} diff={diff} />
+      ))}
+      {entry.images?.map((image, index) => (
+        <Picture key={index} image={image} />
+      ))}
       {questions.map((question) => (
         <Ask key={question.id} question={question} />
       ))}
@@ -75,7 +82,7 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
       {terminal && (terminal.text || terminal.exit?.exitCode !== 0) && (
         <div class="terminal" tabIndex={0} role="group" aria-label="Terminal output">
           <pre>
-            {inert(terminal.text.replace(/[^\r\n]*\r(?!\n|$)/g, ""))}
+            <Output text={terminal.text} />
             {terminal.exit && terminal.exit.exitCode !== 0 && (
               <span class="muted">[{terminal.exit.signal ?? `exit code ${terminal.exit.exitCode}`}]</span>
             )}
@@ -85,7 +92,9 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
       {output && !terminal && (
         <details>
           <summary>Output</summary>
-          <pre tabIndex={0}>{inert(output)}</pre>
+          <pre tabIndex={0}>
+            <Output text={output} />
+          </pre>
         </details>
       )}
     </section>
@@ -96,7 +105,14 @@ function Decided({ decision, workspace }: { decision: DecisionSummary; workspace
   const { outcome, reason, detail, rule, grant } = decision;
   return (
     <div class="decided">
-      <OutcomeMark outcome={outcome} />{" "}
+      <button
+        type="button"
+        class="link record"
+        title="Show in Decisions"
+        onClick={() => post({ type: "showDecision", id: decision.id })}
+      >
+        <OutcomeMark outcome={outcome} />
+      </button>{" "}
       <span class="muted">
         {explain(reason)} {reason !== "changed-since-read" && visible(detail ?? "")}
       </span>

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Blocker, ChatCommand, SessionView } from "./messages";
+import { Notice, OfferButton } from "./notice";
 import { run } from "./store";
 
 const BLOCKERS: Record<Blocker, { text: string; label: string; command: ChatCommand }> = {
@@ -15,14 +16,28 @@ const BLOCKERS: Record<Blocker, { text: string; label: string; command: ChatComm
   },
 };
 
+function Step({
+  command,
+  label,
+  secondary,
+}: {
+  command: ChatCommand;
+  label: string;
+  secondary?: boolean;
+}): JSX.Element {
+  return (
+    <button type="button" class={secondary ? "secondary" : undefined} onClick={run(command)}>
+      {label}
+    </button>
+  );
+}
+
 export function Blocked({ blocker }: { blocker: Blocker }): JSX.Element {
-  const { text, label, command } = BLOCKERS[blocker];
+  const { text, ...step } = BLOCKERS[blocker];
   return (
     <main class="welcome">
       <p>{text}</p>
-      <button type="button" onClick={run(command)}>
-        {label}
-      </button>
+      <Step {...step} />
     </main>
   );
 }
@@ -32,22 +47,31 @@ export function Welcome({ session }: { session?: SessionView }): JSX.Element {
     return (
       <div class="welcome muted">
         <p>
-          New session with {session.agent}. {session.profile.description}
+          New session with {session.label}. {session.live?.profile.description}
         </p>
       </div>
     );
   }
   return (
     <div class="welcome">
-      <p>Run a coding agent behind one permission gate. New here? The Demo agent needs no account.</p>
-      <button type="button" onClick={run("newSession")}>
-        New Session
+      <p>Run a coding agent behind one permission gate. The demo needs no account, and asks to edit one file.</p>
+      <Step command="tryDemo" label="Try the Demo" />
+      <Step command="addAgent" label="Add Agent…" secondary />
+      <Step command="newSession" label="New Session" secondary />
+      <button type="button" class="link" onClick={run("showWalkthrough")}>
+        Open the walkthrough
       </button>
-      <p>
-        <button type="button" class="secondary" onClick={run("addAgent")}>
-          Add Agent…
-        </button>
-      </p>
     </div>
+  );
+}
+
+export function ReadOnly({ reason }: { reason: string }): JSX.Element {
+  return (
+    <footer class="read-only">
+      <Notice level="info" text={reason}>
+        <Step command="newSession" label="New Session" secondary />
+        <OfferButton offer="startAfresh" />
+      </Notice>
+    </footer>
   );
 }

@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
 import { type JSX, render } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { DecisionRecord } from "../../history/record";
 import { explain } from "../../policy/reason";
 import { visible, visibleLines } from "../../text/visible";
 import { count } from "../../text/words";
 import { openChannel } from "../channel";
-import { LocationLine, Offered, OutcomeMark, RuleLine } from "../parts";
+import { LocationLine, Offered, OutcomeMark, RuleLine, when } from "../parts";
 import type { FromDecisions, ToDecisions } from "./messages";
 import "./decisions.css";
 
@@ -13,9 +14,6 @@ const latest = signal<ToDecisions>();
 const channel = openChannel<ToDecisions, FromDecisions>((message) => {
   latest.value = message;
 });
-
-const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const EARLIER = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
 
 function Decisions(): JSX.Element | null {
   const page = latest.value;
@@ -30,7 +28,7 @@ function Decisions(): JSX.Element | null {
       )}
       <ol aria-label="Decisions, newest first">
         {page.records.map((record) => (
-          <Decision key={record.id} record={record} />
+          <Decision key={record.id} record={record} revealed={record.id === page.revealed} />
         ))}
       </ol>
       {page.damaged > 0 && <p class="empty">Passed over {count(page.damaged, "damaged line")} in the history.</p>}
@@ -43,17 +41,21 @@ function Decisions(): JSX.Element | null {
   );
 }
 
-function Decision({ record }: { record: DecisionRecord }): JSX.Element {
+function Decision({ record, revealed }: { record: DecisionRecord; revealed: boolean }): JSX.Element {
+  const row = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (revealed) row.current?.scrollIntoView();
+  }, [revealed]);
   const { outcome, tool, kind, title, command, url, locations, workspace } = record;
   const subject = command ?? url;
   const open = (path: string): void => channel.postMessage({ type: "open", path });
   return (
-    <li class="decision">
+    <li ref={row} class="decision" aria-current={revealed}>
       <header>
         <OutcomeMark outcome={outcome} />
         <span class="tool">{visible(tool ?? kind)}</span>
         <time class="muted" dateTime={record.time} title={record.time}>
-          {when(new Date(record.time))}
+          {when(record.time)}
         </time>
       </header>
       {subject !== undefined && <pre class="command">{visibleLines(subject)}</pre>}
@@ -78,11 +80,6 @@ function Decision({ record }: { record: DecisionRecord }): JSX.Element {
       </div>
     </li>
   );
-}
-
-function when(time: Date): string {
-  if (Number.isNaN(time.getTime())) return "";
-  return (time.toDateString() === new Date().toDateString() ? TODAY : EARLIER).format(time);
 }
 
 render(<Decisions />, document.getElementById("root") as HTMLElement);
