@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { type JSX, render } from "preact";
+import { useEffect } from "preact/hooks";
 import { Composer } from "./composer";
 import { SessionBar, SessionList } from "./sessions";
 import { post, shown, status } from "./store";
@@ -9,6 +10,8 @@ import "./chat.css";
 
 function Chat(): JSX.Element | null {
   const listing = useSignal(false);
+  // The list stays until the chosen session has arrived, so that the one before it is not drawn again.
+  useEffect(() => shown.subscribe((session) => session && (listing.value = false)), []);
   if (!status.value) return null;
   const { blocker, session, sessions } = status.value;
   if (blocker) return <Blocked blocker={blocker} />;

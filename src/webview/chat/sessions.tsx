@@ -46,10 +46,6 @@ export function SessionBar({ listing }: { listing: Signal<boolean> }): JSX.Eleme
 
 export function SessionList({ listing }: { listing: Signal<boolean> }): JSX.Element {
   const { session: current, sessions = [] } = status.value ?? {};
-  const leaving = (act: () => void) => (): void => {
-    listing.value = false;
-    act();
-  };
   return (
     <main class="scroller sessions" onKeyDown={({ key }) => key === "Escape" && (listing.value = false)}>
       <ul aria-label="Sessions">
@@ -71,7 +67,7 @@ export function SessionList({ listing }: { listing: Signal<boolean> }): JSX.Elem
                 type="button"
                 class="quiet row"
                 aria-current={id === current?.id}
-                onClick={leaving(() => post({ type: "switch", session: id }))}
+                onClick={() => (id === current?.id ? (listing.value = false) : post({ type: "switch", session: id }))}
               >
                 <Icon name={STATES[state].icon} />
                 <span>
@@ -86,7 +82,7 @@ export function SessionList({ listing }: { listing: Signal<boolean> }): JSX.Elem
           );
         })}
       </ul>
-      <button type="button" class="link" onClick={leaving(run("openAgentSession"))}>
+      <button type="button" class="link" onClick={run("openAgentSession")}>
         The agent's own sessions…
       </button>
     </main>
