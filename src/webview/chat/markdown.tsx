@@ -6,7 +6,7 @@ import { Code } from "./code";
 import { post } from "./store";
 
 /** A burst is drawn over several frames, so that none takes long. */
-const CHARACTERS_A_FRAME = 6000;
+const CHARACTERS_A_FRAME = 4000;
 const GROUP = 50;
 const FILE = /^(?:file:\/\/)?((?:[A-Za-z]:)?[\w@./\\%[\]()~-]*[\w\])]\.[A-Za-z]\w{0,9})(?:(?::|#L)(\d+)[-:L\d]*)?$/;
 const SOURCE = /\.([cm]?[jt]sx?|py|rs|go|java|rb|php|[ch]|cpp|cs|md|json|ya?ml|toml|s?css|html|sh|txt|sql)$/;
