@@ -38,9 +38,11 @@ export async function settleConfig(agent: AgentListing, { memory }: Services, ag
 }
 
 /** The same for the workspace's MCP servers. Resolves to their file, if it is accepted. */
-export async function settleServers({ memory }: Services, again = false): Promise<string | undefined> {
+export async function settleServers(services: Services, again = false): Promise<string | undefined> {
   const file = join(cwd(), ".vscode", "mcp.json");
-  const config = existsSync(file) ? findProjectConfig(cwd(), [join(".vscode", "mcp.json")]) : undefined;
+  const find = (): ProjectConfig | undefined =>
+    existsSync(file) ? findProjectConfig(cwd(), [join(".vscode", "mcp.json")]) : undefined;
+  const config = find();
   const warning = "The agent starts or contacts them with no further question. Use them only if you trust them.";
   const accepted =
     config &&
@@ -49,10 +51,12 @@ export async function settleServers({ memory }: Services, again = false): Promis
       `mcpServers.v1.${config.digest}`,
       "Give agents this workspace's MCP servers?",
       warning,
-      memory,
+      services.memory,
       again,
     ));
-  return accepted ? file : undefined;
+  if (!accepted) return undefined;
+  // The file may have changed while the question was open.
+  return find()?.digest === accepted ? file : settleServers(services);
 }
 
 async function settle(

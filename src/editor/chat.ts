@@ -80,8 +80,12 @@ export class Chat implements ChatSurface, vscode.Disposable {
 
   open(conversation: Conversation | undefined): void {
     [this.refusal, this.refusedAgent] = [undefined, undefined];
+    // Empty sessions share a draft, and the view's copy of it may be newer by a few keys.
+    const keepsDraft = [this.conversations.current, conversation].every((one) => !one || one.isEmpty);
+    const isSame = this.conversations.current === conversation;
     this.conversations.show(conversation);
-    this.postAll();
+    this.postTranscript();
+    if (!keepsDraft && !isSame) this.postDraft();
     this.panel.post({ type: "focus" });
   }
 
@@ -147,7 +151,8 @@ export class Chat implements ChatSurface, vscode.Disposable {
     const { current, workspace } = this.conversations;
     switch (message.type) {
       case "ready":
-        return this.postAll();
+        this.postDraft();
+        return this.postTranscript();
       case "draft":
         this.questions.typing.note();
         return this.drafts.set(this.conversations.get(message.session ?? "") ?? current, message.draft);
@@ -206,11 +211,10 @@ export class Chat implements ChatSurface, vscode.Disposable {
     if (conversation === this.conversations.current || conversation?.isEmpty) this.postDraft();
   }
 
-  private postAll(): void {
+  private postTranscript(): void {
     const { current } = this.conversations;
     this.feed.clear();
     this.panel.post({ type: "transcript", session: current?.saved.id, entries: current?.transcript.entries ?? [] });
-    this.postDraft();
     this.postStatus();
   }
 

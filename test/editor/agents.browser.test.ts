@@ -86,6 +86,7 @@ test("the registry is fetched on request, an install can be cancelled, and its a
   await see("is not known to ask");
   await screenshot(editor.page, "needs-probe");
   await click("Start Unverified");
+  await see("New session with binary-agent");
   await see("binary-agent (unverified)");
   await editor.send(script((agent) => agent.askRun("ls")));
   await (await editor.decisions()).getByText("binary-agent (unverified)").waitFor();
@@ -131,6 +132,7 @@ test("an API key goes to the secret storage, and from there to the agent", async
     await editor.page.locator(".quick-input-message", { hasText: cue }).waitFor();
     await editor.page.keyboard.type(`${text}\n`, { delay: 30 });
   }
+  await see("New session with keyed");
   await editor.send(script((agent) => agent.say(`The key is ${process.env.MY_KEY}.`)));
   await see("The key is sesame.");
   expect(scratch.read("../data/Machine/settings.json")).not.toContain("MY_KEY");

@@ -87,8 +87,10 @@ test("the user's MCP servers are passed on, and the workspace's only once that c
       { name: "own", command: expect.stringMatching(/^\/.*sh$/), args: ["x"] },
       { name: "web", type: "http" },
     ]);
-  const answer = async (args, button) => {
+  const write = (args) =>
     t.scratch.write(".vscode/mcp.json", `// mine\n${JSON.stringify({ servers: { theirs: { command: "sh", args } } })}`);
+  const answer = async (args, button) => {
+    write(args);
     await t.editor.command("Gatehouse: New Session");
     await t.editor.press(button);
   };
@@ -96,6 +98,16 @@ test("the user's MCP servers are passed on, and the workspace's only once that c
   await expect.poll(names).toEqual(expect.arrayContaining(["own", "web", "theirs"]));
   await answer(["two"], "Ignore It");
   await expect.poll(names).toEqual(["own", "web"]);
+
+  const opened = last("session/new");
+  write(["three"]);
+  await t.editor.command("Gatehouse: New Session");
+  await t.editor.dialog.waitFor();
+  write(["swapped"]);
+  await t.editor.press("Use It");
+  await t.editor.page.waitForTimeout(500);
+  await t.editor.press("Ignore It");
+  expect(last("session/new")).toEqual(opened);
 });
 
 test("a resumed session passes admission again", async () => {

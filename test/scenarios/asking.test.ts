@@ -185,7 +185,12 @@ test("a crash closes the open question, and tells the exit code and the end of s
 
 test("closing the session answers what was waiting", async () => {
   const s = startSession();
-  void s.turn((agent) => agent.askEdit("a.txt"));
+  void s.turn(async (agent) => {
+    // It lives long enough to read its answer.
+    process.on("SIGTERM", () => {});
+    await agent.askEdit("a.txt");
+    process.exit();
+  });
   await s.question();
   await s.session.close();
   expect(s.reasons()).toEqual(["turn-ended"]);
