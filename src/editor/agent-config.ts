@@ -5,9 +5,8 @@ import type { AgentListing } from "../agents/catalogue";
 import { findProjectConfig, type ProjectConfig } from "../agents/project";
 import { briefText } from "../session/request-text";
 import { shortPath } from "../text/words";
-import { realPath } from "../workspace/real-path";
 import type { Services } from "./services";
-import { openPath, workspaceFolders } from "./workspace";
+import { openPath, workingFolder, workspaceFolders } from "./workspace";
 
 const MAX_OPENED = 10;
 const SHOW = { title: "Show Files" };
@@ -39,9 +38,9 @@ export async function settleConfig(agent: AgentListing, { memory }: Services, ag
 
 /** The same for the workspace's MCP servers. Resolves to their file, if it is accepted. */
 export async function settleServers(services: Services, again = false): Promise<string | undefined> {
-  const file = join(cwd(), ".vscode", "mcp.json");
+  const file = join(workingFolder(), ".vscode", "mcp.json");
   const find = (): ProjectConfig | undefined =>
-    existsSync(file) ? findProjectConfig(cwd(), [join(".vscode", "mcp.json")]) : undefined;
+    existsSync(file) ? findProjectConfig(workingFolder(), [join(".vscode", "mcp.json")]) : undefined;
   const config = find();
   const warning = "The agent starts or contacts them with no further question. Use them only if you trust them.";
   const accepted =
@@ -71,7 +70,7 @@ async function settle(
     const files = briefText({
       headline: "",
       warnings: [],
-      facts: config.files.map((file) => ({ label: "File", value: shortPath(file, cwd()) })),
+      facts: config.files.map((file) => ({ label: "File", value: shortPath(file, workingFolder()) })),
     });
     const detail = `${warning}\n\n${files}`;
     const picked = await vscode.window.showWarningMessage(question, { modal: true, detail }, SHOW, USE, IGNORE);
@@ -82,11 +81,7 @@ async function settle(
 }
 
 function configOf({ adapter }: AgentListing): ProjectConfig | undefined {
-  return workspaceFolders().length > 0 ? findProjectConfig(cwd(), adapter?.projectConfig) : undefined;
-}
-
-function cwd(): string {
-  return realPath(workspaceFolders()[0]?.uri.fsPath ?? "") ?? "";
+  return workspaceFolders().length > 0 ? findProjectConfig(workingFolder(), adapter?.projectConfig) : undefined;
 }
 
 /** The digest covers the files' paths, and so the workspace. */

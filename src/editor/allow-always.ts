@@ -51,10 +51,8 @@ export async function offerGrant({ key, value }: Grant, live: LiveSession): Prom
   );
   const add = `Add to ${key}`;
   if ((await vscode.window.showWarningMessage("Open this to the agent?", { modal: true, detail }, add)) !== add) return;
-  await reporting(async () => {
-    await addToProfile(live, key, [value]);
-    live.session.transcript.addNotice("info", `${value} is now in ${key}. Ask the agent to try again.`);
-  });
+  await addToProfile(live, key, [value]);
+  live.session.transcript.addNotice("info", `${value} is now in ${key}. Ask the agent to try again.`);
 }
 
 /** Always in the user's settings: a repository must not carry what was allowed on one machine. */

@@ -4,7 +4,6 @@ import { check, checkLines } from "../session/check";
 import { contextOf, profileNameOf, workspaceOf } from "../session/setup";
 import { cut } from "../text/words";
 import type { LiveSession } from "./live-session";
-import { reporting } from "./report";
 import { readSetup } from "./setup";
 
 const MAX_STEP = 300;
@@ -25,13 +24,11 @@ export async function checkAction(live: LiveSession | undefined, state: string):
   const text =
     action && (await vscode.window.showInputBox({ title: `${title}: ${action.label}`, placeHolder: action.example }));
   if (!action || !text) return;
-  await reporting(async () => {
-    const setup = readSetup();
-    const agent = setup.settings.defaultAgent;
-    const context =
-      live?.session.context ?? contextOf(profileNameOf(agent, setup), agent, setup, workspaceOf(setup), state);
-    const { verdict, steps } = checkLines(check(action.facts(text), context));
-    const detail = steps.map((step) => cut(step, MAX_STEP)).join("\n");
-    await vscode.window.showInformationMessage(`Verdict: ${verdict}`, { modal: true, detail });
-  });
+  const setup = readSetup();
+  const agent = setup.settings.defaultAgent;
+  const context =
+    live?.session.context ?? contextOf(profileNameOf(agent, setup), agent, setup, workspaceOf(setup), state);
+  const { verdict, steps } = checkLines(check(action.facts(text), context));
+  const detail = steps.map((step) => cut(step, MAX_STEP)).join("\n");
+  await vscode.window.showInformationMessage(`Verdict: ${verdict}`, { modal: true, detail });
 }

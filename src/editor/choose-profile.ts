@@ -6,41 +6,38 @@ import { parseOverride } from "../settings/validate";
 import { messageOf } from "../text/words";
 import type { LiveSession } from "./live-session";
 import { pickText } from "./plain-text";
-import { reporting } from "./report";
 import { readSetup } from "./setup";
 
 type Item = vscode.QuickPickItem & { run?: () => unknown };
 
 /** Switches the session's profile, or narrows it. */
-export function chooseProfile(live: LiveSession): Promise<void> {
-  return reporting(async () => {
-    const { settings } = readSetup();
-    const { ceiling, paths } = live.choices.override;
-    const profiles = profileNames(settings).map((name): Item => {
-      const profile = resolveProfile(name, settings, []);
-      return {
-        label: pickText(name),
-        description: name === live.session.profile.name ? "current" : undefined,
-        detail: profile.description ?? `Policy ${profile.policy}, ceiling ${nameCeiling(profile.ceiling)}.`,
-        run: () => live.choose({ profile: name }),
-      };
-    });
-    const items: Item[] = [
-      ...profiles,
-      { label: "narrow this session", kind: vscode.QuickPickItemKind.Separator },
-      {
-        label: "$(fold-up) Ceiling…",
-        description: ceiling && nameCeiling(kindsOf(ceiling)),
-        run: () => chooseCeiling(live),
-      },
-      {
-        label: "$(folder) Paths…",
-        description: paths && pickText(paths.join(", ")),
-        run: () => choosePaths(live),
-      },
-    ];
-    await (await vscode.window.showQuickPick(items, { title: "Profile for This Session" }))?.run?.();
+export async function chooseProfile(live: LiveSession): Promise<void> {
+  const { settings } = readSetup();
+  const { ceiling, paths } = live.choices.override;
+  const profiles = profileNames(settings).map((name): Item => {
+    const profile = resolveProfile(name, settings, []);
+    return {
+      label: pickText(name),
+      description: name === live.session.profile.name ? "current" : undefined,
+      detail: profile.description ?? `Policy ${profile.policy}, ceiling ${nameCeiling(profile.ceiling)}.`,
+      run: () => live.choose({ profile: name }),
+    };
   });
+  const items: Item[] = [
+    ...profiles,
+    { label: "narrow this session", kind: vscode.QuickPickItemKind.Separator },
+    {
+      label: "$(fold-up) Ceiling…",
+      description: ceiling && nameCeiling(kindsOf(ceiling)),
+      run: () => chooseCeiling(live),
+    },
+    {
+      label: "$(folder) Paths…",
+      description: paths && pickText(paths.join(", ")),
+      run: () => choosePaths(live),
+    },
+  ];
+  await (await vscode.window.showQuickPick(items, { title: "Profile for This Session" }))?.run?.();
 }
 
 async function chooseCeiling(live: LiveSession): Promise<void> {

@@ -1,18 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { Archive } from "../session/archive";
 import type { SessionListing } from "../webview/chat/messages";
-import { realPath } from "../workspace/real-path";
 import { Conversation, type Watcher } from "./conversation";
 import { joined } from "./drafts";
 import type { Services } from "./services";
-import { workspaceFolders } from "./workspace";
+import { workingFolder } from "./workspace";
 
 const CURRENT = "currentSession";
 
 /** This workspace's sessions, and the one that is in view. */
 export class Conversations {
   current?: Conversation;
-  readonly workspace = realPath(workspaceFolders()[0]?.uri.fsPath ?? "") ?? "";
+  readonly workspace = workingFolder();
   private readonly all = new Map<string, Conversation>();
   private readonly archive: Archive;
 

@@ -17,7 +17,7 @@ export class Drafts {
   of(conversation: Conversation | undefined): Prompt {
     return !conversation || conversation.isEmpty
       ? this.memory.get("draft.v1", EMPTY)
-      : joined(conversation.saved.draft ? [conversation.saved.draft] : []);
+      : (conversation.saved.draft ?? EMPTY);
   }
 
   set(conversation: Conversation | undefined, draft: Prompt): void {

@@ -16,6 +16,11 @@ export function blocker(): Blocker | undefined {
   return vscode.workspace.isTrusted ? undefined : "untrusted";
 }
 
+/** The real path of the first workspace folder, where agents work. */
+export function workingFolder(): string {
+  return realPath(workspaceFolders()[0]?.uri.fsPath ?? "") ?? "";
+}
+
 /** Opens a file by the name that the workspace has for it, or it would get a second buffer. */
 export async function openPath(path: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
   const inFolders = workspaceFolders().flatMap(({ uri }) => {

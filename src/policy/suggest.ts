@@ -120,7 +120,7 @@ function forFiles({ kind, locations }: Action, { scope }: Context): Suggestion[]
   const at = (label: string, glob: (path: string) => string): Suggestion => {
     const paths = [...new Set(places.map(({ text }) => glob(text)))];
     // One rule must match every location, so several paths become one glob.
-    const path = paths.length > 1 ? `{${paths.map((each) => each).join(",")}}` : paths[0];
+    const path = paths.length > 1 ? `{${paths.join(",")}}` : paths[0];
     return { label, folder, rules: path === undefined ? [] : [{ decision: "allow", kind, path }] };
   };
   const inFolder = (path: string): string => (path.includes("/") ? `${literalGlob(posix.dirname(path))}/**` : "*");
