@@ -1,21 +1,13 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build, transform } from "esbuild";
 
 const common = { bundle: true, minify: true, outdir: "dist", logLevel: "warning" };
 const node = { ...common, platform: "node", target: "node20", mainFields: ["module", "main"] };
 
 rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
 await Promise.all([
-  build({
-    ...node,
-    entryPoints: {
-      extension: "src/extension.ts",
-      "snapshot-worker": "src/snapshots/worker.ts",
-      "demo-agent": "src/acp/demo-agent.ts",
-    },
-    external: ["vscode"],
-  }),
-  build({ ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } }),
+  buildForNode(),
   build({
     ...common,
     entryPoints: { chat: "src/webview/chat/main.tsx", decisions: "src/webview/decisions/main.tsx" },
@@ -25,6 +17,32 @@ await Promise.all([
 ]);
 
 if (process.argv.includes("--settings")) await writeSettingsSchema();
+
+/**
+ * The entry points share their code, and each loads a part only when it needs it. esbuild splits only ES modules, which
+ * Node and VS Code load more slowly, so the parts are then turned into CommonJS.
+ */
+async function buildForNode() {
+  const { outputFiles } = await build({
+    ...node,
+    entryPoints: {
+      extension: "src/extension.ts",
+      cli: "src/cli/main.ts",
+      "snapshot-worker": "src/snapshots/worker.ts",
+      "history-worker": "src/editor/history-worker.ts",
+      "demo-agent": "src/acp/demo-agent.ts",
+    },
+    external: ["vscode"],
+    format: "esm",
+    splitting: true,
+    write: false,
+  });
+  const options = { format: "cjs", platform: "node", minify: true, supported: { "dynamic-import": false } };
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, options);
+    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
 
 /** Brings the settings in package.json up to date with the schema that validates them. A test compares the two. */
 async function writeSettingsSchema() {

@@ -46,8 +46,9 @@ export function activate(context: vscode.ExtensionContext): void {
     secrets: context.secrets,
   };
   const questions = new Questions();
-  const decisions = new DecisionsView(context.extensionUri, services.state);
+
   const chat = new Chat(context.extensionUri, services, questions);
+  const decisions = new DecisionsView(context.extensionUri, services.state, chat);
   current = chat;
 
   const commands: Record<string, (argument: never, more: never) => unknown> = {
@@ -55,7 +56,10 @@ export function activate(context: vscode.ExtensionContext): void {
     stop: () => chat.stop(),
     addToChat: (uri?: vscode.Uri, selected?: unknown) =>
       reporting(async () => chat.attach(await fromMenu(uri, selected))),
-    showDecisions: (id?: unknown) => decisions.show(typeof id === "string" ? id : undefined),
+    showDecisions: (id?: unknown) => decisions.show(typeof id === "string" ? { id } : undefined),
+    showDecisionsForFile: (uri?: vscode.Uri) => reporting(() => decisions.showForFile(uri)),
+    exportDecisions: () => reporting(() => decisions.export()),
+    clearDecisions: () => reporting(() => decisions.clear()),
     showLog: () => output.show(),
     showWaiting: () => questions.showAgain(),
     allowReviewed: (uri?: vscode.Uri) => questions.answerReviewed("allow", uri),

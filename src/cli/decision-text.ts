@@ -4,7 +4,7 @@ import { citeRule } from "../policy/rule";
 import type { ChangesEntry } from "../session/entry";
 import type { FileChange } from "../snapshots/format";
 import { CAUSE_WORDS, describeChange, skippedWords, unapprovedWords } from "../text/change-words";
-import { visible } from "../text/visible";
+import { jsonLine, visible } from "../text/visible";
 import { count, describeLocation, shortPath } from "../text/words";
 
 export function decisionLines(record: DecisionRecord): string[] {
@@ -17,6 +17,22 @@ export function decisionLines(record: DecisionRecord): string[] {
     `  ${explain(reason)}${detail ? ` ${detail}` : ""} [${reason}]`,
     ...(record.rule ? [`  Rule: ${citeRule(record.rule)}`] : []),
   ].map(visible);
+}
+
+export function historyLines(record: DecisionRecord): string[] {
+  const { time, agent, unverified, profile, workspace, options, selectedOptionId } = record;
+  const offered = options.map(({ optionId, name }) => (optionId === selectedOptionId ? `${name} (selected)` : name));
+  return [
+    visible(`${localTime(time)}  ${agent}${unverified ? " (unverified)" : ""}, profile ${profile}, in ${workspace}`),
+    ...decisionLines(record),
+    ...(offered.length > 0 ? [visible(`  Offered: ${offered.join(", ")}`)] : []),
+  ];
+}
+
+/** Without Intl, which takes longer to load than a listing takes to print. */
+function localTime(stamp: string): string {
+  const time = new Date(stamp);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 export function changeLines(
@@ -35,10 +51,5 @@ export function changeLines(
 }
 
 export function printJson(value: object): void {
-  // JSON leaves C1 controls and direction marks as they are, and a terminal would obey them.
-  const line = JSON.stringify(value).replace(
-    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  process.stdout.write(`${line}\n`);
+  process.stdout.write(jsonLine(value));
 }

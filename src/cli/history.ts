@@ -1,43 +1,102 @@
-import { resolve } from "node:path";
-import { findRecords } from "../history/query";
-import type { DecisionRecord, Outcome } from "../history/record";
-import { visible } from "../text/visible";
+import { once } from "node:events";
+import { FORMATS } from "../history/export";
+import { History, type Search } from "../history/query";
+import type { DecisionRecord } from "../history/record";
+import { clearHistory } from "../history/retention";
+import { tally } from "../history/tally";
+import { Refusal } from "../settings/refusal";
+import { jsonLine, visible } from "../text/visible";
 import { count } from "../text/words";
-import { realPath } from "../workspace/real-path";
 import { stateFolder } from "../workspace/state";
-import { decisionLines, printJson } from "./decision-text";
+import { confirm } from "./confirm";
+import { historyLines, printJson } from "./decision-text";
+import { type FilterOptions, filterOf } from "./history-filter";
 
-export interface HistoryOptions {
-  outcome?: Outcome;
-  search?: string;
+export interface HistoryOptions extends FilterOptions {
   limit: number;
-  cwd?: string;
+  all?: boolean;
+  explain?: boolean;
+  replay?: string;
+  suggest?: boolean;
+  count?: boolean;
+  clear?: boolean;
+  yes?: boolean;
   settings?: string;
   json?: boolean;
+  csv?: boolean;
 }
 
-export async function history({ outcome, search, limit, cwd, settings, json }: HistoryOptions): Promise<void> {
-  if (settings !== undefined) (await import("./setup")).readSettings(settings);
-  const workspaces = cwd === undefined ? undefined : [realPath(resolve(cwd)) ?? cwd];
-  const { records, more, damaged } = await findRecords(stateFolder(), { workspaces, outcome, search, limit });
-  for (const record of records) {
-    if (json) printJson({ type: "decision", ...record });
-    else process.stdout.write(`${entryOf(record)}\n\n`);
+/** What is printed of a record, if anything: fields to add to its JSON, and lines to add to its text. */
+export type Annotate = (record: DecisionRecord) => { fields: object; lines: string[] } | undefined;
+
+const note = (text: string): boolean => process.stderr.write(`gatehouse: ${text}\n`);
+
+export async function history(options: HistoryOptions): Promise<void> {
+  const [state, filter] = [stateFolder(), filterOf(options)];
+  const isFiltered = Object.values(filter).some((value) => value !== undefined);
+  if (options.clear) return clear(state, isFiltered, options.yes);
+  const judges = options.settings !== undefined || options.replay !== undefined || options.suggest || options.explain;
+  const judging = judges ? (await import("./history-judging")).judging(options, state) : undefined;
+  if (options.suggest) return judging?.suggest(filter.workspace);
+  const search = new History(state).search(filter);
+  if (options.count) printCounts(search, options.json);
+  else {
+    const { printed, more } = await list(search, options, judging?.annotate);
+    const summary = judging?.summary() ?? (printed === 0 && "No decisions found.");
+    if (more && !options.json) note(`These are the newest ${printed}. Raise --limit, or give --all, for more.`);
+    else if (summary && !options.json) note(summary);
   }
-  const note = (text: string): boolean => process.stderr.write(`gatehouse: ${text}\n`);
-  if (records.length === 0 && !json) note("No decisions found.");
-  if (more && !json) note(`These are the newest ${limit}. Raise --limit for more.`);
-  if (damaged > 0) note(`Passed over ${count(damaged, "damaged line")} in the history.`);
+  if (search.damaged > 0) note(`Passed over ${count(search.damaged, "damaged line")} in the history.`);
 }
 
-function entryOf(record: DecisionRecord): string {
-  const { time, agent, profile, workspace, options, selectedOptionId } = record;
-  const offered = options.map(({ optionId, name }) => (optionId === selectedOptionId ? `${name} (selected)` : name));
-  return [
-    visible(
-      `${new Date(time).toLocaleString("sv")}  ${agent}${record.unverified ? " (unverified)" : ""}, profile ${profile}, in ${workspace}`,
-    ),
-    ...decisionLines(record),
-    ...(offered.length > 0 ? [visible(`  Offered: ${offered.join(", ")}`)] : []),
-  ].join("\n");
+async function list(
+  search: Search,
+  { all, limit, json, csv }: HistoryOptions,
+  annotate: Annotate = () => ({ fields: {}, lines: [] }),
+): Promise<{ printed: number; more: boolean }> {
+  let [printed, more] = [0, false];
+  if (csv) process.stdout.write(FORMATS.csv.header);
+  for (const batch of search.batches()) {
+    let text = "";
+    for (const record of batch) {
+      const added = annotate(record);
+      if (!added) continue;
+      if ((more = !all && printed === limit)) break;
+      printed++;
+      if (csv) text += FORMATS.csv.lines([record]);
+      else if (json) text += jsonLine({ type: "decision", ...record, ...added.fields });
+      else text += `${[...historyLines(record), ...added.lines.map(visible)].join("\n")}\n\n`;
+    }
+    // A slow reader must not make the whole history pile up here, and one that has left ends the listing.
+    const isOpen = process.stdout.write(text) || (await once(process.stdout, "drain").catch(() => false));
+    if (more || !isOpen) break;
+  }
+  return { printed, more };
+}
+
+function printCounts(search: Search, json: boolean | undefined): void {
+  const { total, counts } = tally([...search.hits()], search.filter);
+  const facets = Object.entries(counts).map(([facet, values]) => ({
+    facet,
+    values: values.map(({ value, count: amount }) => [value, amount] as const).sort((a, b) => b[1] - a[1]),
+  }));
+  if (json)
+    return printJson({
+      type: "counts",
+      total,
+      ...Object.fromEntries(facets.map(({ facet, values }) => [facet, Object.fromEntries(values)])),
+    });
+  const lines = facets.flatMap(({ facet, values }) => [
+    `By ${facet}:`,
+    ...values.map(([value, amount]) => `${amount.toLocaleString("en").padStart(11)}  ${visible(value)}`),
+  ]);
+  process.stdout.write(`${[`${count(total, "decision")}.`, ...(total > 0 ? lines : [])].join("\n")}\n`);
+}
+
+async function clear(state: string, isFiltered: boolean, yes: boolean | undefined): Promise<void> {
+  if (isFiltered) throw new Refusal("--clear deletes every decision, so it takes no filter.");
+  if (!yes && !(await confirm("Delete the decisions of every workspace?")))
+    throw new Refusal("Nothing was deleted. To go on, answer y on a terminal, or give --yes.");
+  await clearHistory(state);
+  note("The history is cleared.");
 }

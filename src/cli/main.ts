@@ -1,6 +1,7 @@
+#!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
-import { OUTCOMES } from "../history/record";
+import { OUTCOMES, SOURCES } from "../history/record";
 import { KINDS } from "../policy/action";
 import { Refusal } from "../settings/refusal";
 import { inert } from "../text/visible";
@@ -69,12 +70,27 @@ program
 program
   .command("history")
   .description("list decisions, newest first")
-  .addOption(new Option("--outcome <outcome>", "only this outcome").choices(OUTCOMES))
+  .addOption(oneOrMore("--outcome <outcome>", "only this outcome", OUTCOMES))
+  .addOption(oneOrMore("--kind <kind>", "only this kind", KINDS))
+  .addOption(oneOrMore("--source <source>", "only this source", SOURCES))
+  .option("--agent <name>", "only this agent; repeat it for more", collect)
+  .option("--session <id>", "only the session whose id starts so; repeat it for more", collect)
+  .option("--cwd <dir>", "only this workspace")
+  .option("--since <time>", "only from this time on: 2027-01-31, 2027-01-31T14:00, or an age such as 2h or 7d")
+  .option("--until <time>", "only before this time")
+  .option("--file <path>", "only decisions about this file or folder")
   .option("--search <text>", "only decisions that hold this text, in any letter case")
   .option("--limit <n>", "at most this many", positiveInteger, 100)
-  .option("--cwd <dir>", "only this workspace")
+  .addOption(new Option("--all", "with no limit").conflicts("limit"))
+  .addOption(new Option("--explain", "add the gate's steps, and what came of each decision").conflicts("csv"))
+  .addOption(mode("--replay <profile>", "list only what this profile would answer otherwise"))
+  .addOption(mode("--suggest", "list rules for what you approved again and again"))
+  .addOption(mode("--count", "count the decisions by outcome, kind, source, agent, session and workspace"))
+  .addOption(mode("--clear", "delete the decisions of every workspace, after asking"))
+  .option("--yes", "with --clear, do not ask")
   .option("--settings <file>", "a VS Code settings file")
   .option("--json", "print one JSON object per line")
+  .addOption(mode("--csv", "print CSV").conflicts("json"))
   .action(async (options: HistoryOptions) => {
     await (await import("./history")).history(options);
   });
@@ -94,6 +110,21 @@ program
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+function oneOrMore(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, `${description}; repeat it for more`)
+    .choices(choices)
+    .argParser((value, earlier?: string[]) => {
+      if (!choices.includes(value)) throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
+      return collect(value, earlier);
+    });
+}
+
+/** One of the things that `history` can do in place of listing. */
+function mode(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.conflicts(["replay", "suggest", "count", "clear", "csv"].filter((name) => name !== option.name()));
 }
 
 function positiveInteger(value: string): number {

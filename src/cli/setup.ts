@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { CEILINGS } from "../policy/ceiling";
 import type { Host } from "../session/host";
 import type { Setup } from "../session/setup";
 import { readSettingsFile } from "../settings/file";
 import { Refusal } from "../settings/refusal";
 import type { Settings } from "../settings/schema";
-import { parseOverride, parseRestriction, parseSettings } from "../settings/validate";
+import { parseOverride, parseSettings, readRestriction } from "../settings/validate";
 import { inert } from "../text/visible";
 
 export interface SetupOptions {
@@ -47,7 +46,7 @@ export function readSettings(file: string | undefined): Settings {
 
 export function readSetup(options: SetupOptions): Setup {
   const folder = resolve(options.cwd);
-  const workspaceFile = join(folder, ".vscode", "settings.json");
+
   const flags = [
     ...(options.ceiling ?? []).map((set) => ({ ceiling: Object.hasOwn(CEILINGS, set) ? set : set.split(/\s*,\s*/) })),
     ...(options.path ? [{ paths: options.path }] : []),
@@ -55,10 +54,7 @@ export function readSetup(options: SetupOptions): Setup {
   return {
     settings: readSettings(options.settings),
     folders: [folder],
-    overrides: [
-      ...(existsSync(workspaceFile) ? parseRestriction(readSettingsFile(workspaceFile), workspaceFile) : []),
-      ...flags.map((flag) => parseOverride(flag, "the command line")),
-    ],
+    overrides: [...readRestriction(folder), ...flags.map((flag) => parseOverride(flag, "the command line"))],
     profile: options.profile,
     fallbackProfile: "deny",
     accepts: options.acceptAgentConfig,

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { changesOf } from "../session/changes-entry";
 import { conflictLines, HEAD_MOVED, runUndo } from "../session/undo";
 import { visible } from "../text/visible";
 import { realPath } from "../workspace/real-path";
 import { stateFolder, WORKER } from "../workspace/state";
+import { confirm } from "./confirm";
 import { changeLines, printJson } from "./decision-text";
 import { EXIT } from "./exit";
 
@@ -28,7 +28,7 @@ export async function undo(turn: string | undefined, { cwd, file, andLater, yes,
     unsaved: [],
     despiteHead: yes,
   };
-  const result = await runUndo(WORKER, () => request, confirm);
+  const result = await runUndo(WORKER, () => request, goesOn);
   if (!result) return EXIT.unsafe;
   const changes = result.undo && changesOf(result.undo);
   if (json)
@@ -43,16 +43,9 @@ export async function undo(turn: string | undefined, { cwd, file, andLater, yes,
   return result.conflicts.length > 0 ? EXIT.unsafe : EXIT.done;
 }
 
-async function confirm(): Promise<boolean> {
+function goesOn(): Promise<boolean> {
   process.stderr.write(
     `gatehouse: ${HEAD_MOVED}${process.stdin.isTTY ? "" : " Nothing was undone. To go on, add --yes."}\n`,
   );
-  if (!process.stdin.isTTY) return false;
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y(es)?$/i.test(
-    await lines
-      .question("Undo anyway? [y/N] ")
-      .catch(() => "")
-      .finally(() => lines.close()),
-  );
+  return confirm("Undo anyway?");
 }

@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { describeRule } from "../policy/rule";
+import { inWorkspace } from "../policy/suggest";
 import type { Grant } from "../session/entry";
 import type { Question } from "../session/question";
-import type { Settings } from "../settings/schema";
 import { visible } from "../text/visible";
 import type { LiveSession } from "./live-session";
 import { pickText } from "./plain-text";
+import { addToProfile } from "./profile-settings";
 import { reporting } from "./report";
 
 /** Shows the rules that would spare a question, and saves the one that is picked. The gate then answers by itself. */
@@ -21,10 +22,7 @@ export async function allowAlways({ suggestions }: Question, live: LiveSession):
       description: lasting ? "in this workspace" : "for this session",
       detail: pickText(rules.map(describeRule).join("; ")),
       save: () => {
-        if (lasting) {
-          const saved = rules.map((rule) => ({ ...rule, workspace: (rule.path && folder) || agent.launch.cwd }));
-          return addToProfile(live, "rules", saved);
-        }
+        if (lasting) return save(live, "rules", inWorkspace({ label, rules, folder }, agent.launch.cwd));
         const added = rules.map((rule) => ({ ...rule, workspace: rule.path && folder, origin: "this session" }));
         return live.choose({ rules: [...live.choices.rules, ...added] });
       },
@@ -51,16 +49,11 @@ export async function offerGrant({ key, value }: Grant, live: LiveSession): Prom
   );
   const add = `Add to ${key}`;
   if ((await vscode.window.showWarningMessage("Open this to the agent?", { modal: true, detail }, add)) !== add) return;
-  await addToProfile(live, key, [value]);
+  await save(live, key, [value]);
   live.session.transcript.addNotice("info", `${value} is now in ${key}. Ask the agent to try again.`);
 }
 
-/** Always in the user's settings: a repository must not carry what was allowed on one machine. */
-async function addToProfile(live: LiveSession, key: "rules" | Grant["key"], items: unknown[]): Promise<void> {
-  const { name } = live.session.profile;
-  const configuration = vscode.workspace.getConfiguration("gatehouse");
-  const profiles = configuration.inspect<Settings["profiles"]>("profiles")?.globalValue ?? {};
-  const profile = { ...profiles[name], [key]: [...(profiles[name]?.[key] ?? []), ...items] };
-  await configuration.update("profiles", { ...profiles, [name]: profile }, vscode.ConfigurationTarget.Global);
+async function save(live: LiveSession, key: "rules" | Grant["key"], items: unknown[]): Promise<void> {
+  await addToProfile(live.session.profile.name, key, items);
   live.choose();
 }

@@ -32,17 +32,26 @@ export async function actOnChanges(
     });
 }
 
+export async function showFileDiff(file: FileChange, workspace: string): Promise<void> {
+  await vscode.commands.executeCommand(
+    "vscode.diff",
+    ...sides(file, workspace),
+    `${visible(basename(file.path))} (this turn)`,
+  );
+}
+
+function sides(file: FileChange, workspace: string): vscode.Uri[] {
+  return [file.before, file.after].map((state) => snapshotUri(file.path, { workspace, state }));
+}
+
 async function showDiff({ files }: ChangesEntry, path: string | undefined, workspace: string): Promise<void> {
-  const sides = (file: FileChange): vscode.Uri[] =>
-    [file.before, file.after].map((state) => snapshotUri(file.path, { workspace, state }));
   const one = files.find((file) => file.path === path);
-  if (one)
-    await vscode.commands.executeCommand("vscode.diff", ...sides(one), `${visible(basename(one.path))} (this turn)`);
+  if (one) await showFileDiff(one, workspace);
   else
     await vscode.commands.executeCommand(
       "vscode.changes",
       "Changes of the turn",
-      files.map((file) => [vscode.Uri.file(file.path), ...sides(file)]),
+      files.map((file) => [vscode.Uri.file(file.path), ...sides(file, workspace)]),
     );
 }
 

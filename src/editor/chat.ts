@@ -47,6 +47,8 @@ export class Chat implements ChatSurface, vscode.Disposable {
   private readonly listeners: vscode.Disposable[];
   private readonly troubles = new Set<string>();
   private refusal?: string;
+  /** The entry to go to, kept for a view that is still loading. */
+  private revealing?: number;
   private statusIsDue = false;
 
   constructor(
@@ -79,7 +81,7 @@ export class Chat implements ChatSurface, vscode.Disposable {
   }
 
   open(conversation: Conversation | undefined): void {
-    [this.refusal, this.refusedAgent] = [undefined, undefined];
+    [this.refusal, this.refusedAgent, this.revealing] = [undefined, undefined, undefined];
     // Empty sessions share a draft, and the view's copy of it may be newer by a few keys.
     const keepsDraft = [this.conversations.current, conversation].every((one) => !one || one.isEmpty);
     const isSame = this.conversations.current === conversation;
@@ -87,6 +89,19 @@ export class Chat implements ChatSurface, vscode.Disposable {
     this.postTranscript();
     if (!keepsDraft && !isSame) this.postDraft();
     this.panel.post({ type: "focus" });
+  }
+
+  /** Opens a session at the card that holds the decision, if one does. */
+  async reveal(session: string, decision: string): Promise<void> {
+    const conversation = this.conversations.get(session);
+    if (!conversation) throw new Error("That session is not kept in this workspace.");
+    await this.show();
+    this.open(conversation);
+    const card = conversation.transcript.entries.find(
+      (entry) => entry.type === "tool" && entry.decisions.some(({ id }) => id === decision),
+    );
+    this.revealing = card?.id;
+    this.panel.post({ type: "reveal", entry: card?.id });
   }
 
   refuse(error: unknown, agent: string | undefined): void {
@@ -152,7 +167,8 @@ export class Chat implements ChatSurface, vscode.Disposable {
     switch (message.type) {
       case "ready":
         this.postDraft();
-        return this.postTranscript();
+        this.postTranscript();
+        return this.panel.post({ type: "reveal", entry: this.revealing });
       case "draft":
         this.questions.typing.note();
         return this.drafts.set(this.conversations.get(message.session ?? "") ?? current, message.draft);

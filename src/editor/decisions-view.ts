@@ -1,86 +1,157 @@
 import { type FSWatcher, watch } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { findRecords } from "../history/query";
-import { createHistoryFolder } from "../history/store";
+import type { Filter } from "../history/filter";
+import { createHistoryFolder } from "../history/segments";
 import { messageOf } from "../text/words";
-import type { FromDecisions, ToDecisions } from "../webview/decisions/messages";
+import type { FromDecisions, Query, Result, Surroundings, ToDecisions } from "../webview/decisions/messages";
 import { realPath } from "../workspace/real-path";
+import { HISTORY_WORKER } from "../workspace/state";
+import { Thread } from "../workspace/thread";
+import type { Chat } from "./chat";
+import type { HistoryJobs } from "./history-worker";
 import { Panel } from "./panel";
-import { openPath, workspaceFolders } from "./workspace";
+import { reporting } from "./report";
+import { openPath, workingFolder, workspaceFolders } from "./workspace";
 
-const PAGE = 100;
-const REFRESH_GAP_MS = 150;
+const REFRESH_GAP_MS = 250;
 
-/** This workspace's decisions. It follows the history on disk, so it also sees other windows and the CLI. */
+const loadActions = (): Promise<typeof import("./decision-actions")> => import("./decision-actions");
+
+/** The Decisions view. It follows the history on disk, so it also sees other windows and the CLI. */
 export class DecisionsView implements vscode.Disposable {
   private readonly panel: Panel<ToDecisions, FromDecisions>;
+  private readonly listener = vscode.workspace.onDidChangeConfiguration(
+    (event) => event.affectsConfiguration("gatehouse") && this.refresh(),
+  );
+  private worker?: Thread<HistoryJobs>;
   private watcher?: FSWatcher;
-  private limit = PAGE;
-  private revealed?: string;
-  private stale = false;
-  private refreshing = false;
+  private query?: Query;
+  /** What to go to, kept for a view that is still loading. */
+  private focus?: Pick<Filter, "id" | "file">;
+  private loading: Promise<void> = Promise.resolve();
+  private refreshIsDue = false;
 
   constructor(
     extension: vscode.Uri,
     private readonly state: string,
+    private readonly chat: Chat,
   ) {
-    this.panel = new Panel("decisions", extension, (message) => this.receive(message));
+    this.panel = new Panel(
+      "decisions",
+      extension,
+      (message) => reporting(() => this.receive(message)),
+      (visible) => (visible ? this.wake() : this.rest()),
+    );
   }
 
-  /** With a record's id, goes to that decision. */
-  async show(id?: string): Promise<void> {
-    this.revealed = id;
+  /** Goes to one decision, or to those about a file. */
+  async show(focus?: Pick<Filter, "id" | "file">): Promise<void> {
+    this.focus = focus ?? {};
+    this.start();
     await this.panel.show();
-    if (id) await this.refresh();
+  }
+
+  async showForFile(uri = vscode.window.activeTextEditor?.document.uri): Promise<void> {
+    if (uri?.scheme !== "file") throw new Error("Open a file of the workspace first.");
+    await this.show({ file: realPath(uri.fsPath) ?? uri.fsPath });
+  }
+
+  async export(): Promise<void> {
+    await (await loadActions()).exportDecisions(this.query?.filter ?? { workspace: this.surroundings().workspaces });
+  }
+
+  async clear(): Promise<void> {
+    await (await loadActions()).clearDecisions(this.state);
   }
 
   dispose(): void {
-    this.watcher?.close();
+    this.rest();
+    this.listener.dispose();
     this.panel.dispose();
   }
 
-  private async receive(message: FromDecisions): Promise<void> {
+  private async receive(message: FromDecisions): Promise<unknown> {
     switch (message.type) {
       case "ready":
-        this.panel.view?.onDidChangeVisibility(() => this.refresh());
-        return this.refresh();
-      case "more":
-        this.limit += PAGE;
-        return this.refresh();
+        return this.start();
+      case "query":
+        [this.query, this.focus] = [message.query, undefined];
+        return (this.loading = this.load(true));
       case "open":
         return openPath(message.path);
+      case "diff":
+        return (await import("./changes")).showFileDiff(message.change, message.workspace);
+      case "accept":
+        return (await loadActions()).acceptProposal(message.proposal);
+      case "record": {
+        const { action, record } = message;
+        if (action === "showInChat") return this.chat.reveal(record.session, record.id);
+        if (action !== "explain") return (await loadActions()).recordActions[action](record, this.state);
+        const explanation = await this.worker?.run("explain", record);
+        return explanation && this.panel.post({ type: "explanation", id: record.id, explanation });
+      }
     }
   }
 
-  private async refresh(): Promise<void> {
-    this.stale = true;
-    if (this.refreshing) return;
-    this.refreshing = true;
-    while (this.stale) {
-      this.stale = false;
-      await this.load().catch((error: unknown) => this.panel.post({ type: "error", text: messageOf(error) }));
-      await sleep(REFRESH_GAP_MS);
-    }
-    this.refreshing = false;
+  private start(): void {
+    this.panel.post({ type: "start", surroundings: this.surroundings(), focus: this.focus });
   }
 
-  private async load(): Promise<void> {
-    // A new watch each time, since the folder may have been deleted and made again.
+  private surroundings(): Surroundings {
+    return {
+      workspaces: workspaceFolders().flatMap(({ uri }) => realPath(uri.fsPath) ?? []),
+      sessions: Object.fromEntries(this.chat.conversations.list().map(({ id, title }) => [id, title])),
+    };
+  }
+
+  /** The worker starts while the page loads. */
+  private wake(): void {
+    this.worker ??= new Thread(HISTORY_WORKER);
+    this.refresh();
+  }
+
+  private rest(): void {
     this.watcher?.close();
-    if (!this.panel.view?.visible) return;
+    void this.worker?.stop();
+    this.worker = undefined;
+  }
+
+  /** Waits for the search that is running, so that a busy agent cannot keep it from finishing. */
+  private refresh(): void {
+    if (this.refreshIsDue) return;
+    this.refreshIsDue = true;
+    setTimeout(async () => {
+      await this.loading;
+      this.refreshIsDue = false;
+      this.loading = this.load(false);
+    }, REFRESH_GAP_MS);
+  }
+
+  private async load(asFound: boolean): Promise<void> {
+    const { query, worker: thread } = this;
+    if (!query || !thread) return;
+    try {
+      this.follow();
+      const judging = query.tab === "history" ? undefined : (await loadActions()).readProfiles(query.profile);
+      const { setup, profiles, profile = query.profile } = judging ?? {};
+      const post = (result: Result | undefined): void => {
+        if (result && query === this.query)
+          this.panel.post({ type: "result", result, surroundings: this.surroundings(), profiles, profile });
+      };
+      const job = { query: { ...query, profile }, setup, workspace: workingFolder() };
+      post(await thread.run("show", job, asFound ? post : undefined));
+    } catch (error) {
+      if (thread === this.worker) this.panel.post({ type: "error", text: messageOf(error) });
+    }
+  }
+
+  /** A new watch each time, since the folder may have been deleted and made again. */
+  private follow(): void {
     const onChange = (): void => {
       this.watcher?.close();
-      void this.refresh();
+      this.refresh();
     };
+    this.watcher?.close();
     this.watcher = watch(createHistoryFolder(this.state), onChange).on("error", onChange);
-    const folders = workspaceFolders().flatMap(({ uri }) => realPath(uri.fsPath) ?? []);
-    const workspaces = folders.length > 0 ? folders : undefined;
-    const { revealed } = this;
-    let page = await findRecords(this.state, { workspaces, limit: this.limit });
-    while (revealed && page.more && this.limit < PAGE * 30 && !page.records.some(({ id }) => id === revealed)) {
-      page = await findRecords(this.state, { workspaces, limit: (this.limit *= 2) });
-    }
-    this.panel.post({ type: "page", ...page, revealed });
   }
 }

@@ -9,6 +9,7 @@ export class Panel<ToView, FromView> implements vscode.Disposable {
     private readonly name: "chat" | "decisions",
     extension: vscode.Uri,
     onMessage: (message: FromView) => unknown,
+    onVisibility?: (visible: boolean) => void,
   ) {
     const dist = vscode.Uri.joinPath(extension, "dist");
     const resolveWebviewView = (view: vscode.WebviewView): void => {
@@ -17,8 +18,12 @@ export class Panel<ToView, FromView> implements vscode.Disposable {
       view.webview.onDidReceiveMessage(onMessage);
       view.webview.html = page(view.webview, dist, name);
       view.onDidDispose(() => {
-        if (this.view === view) this.view = undefined;
+        if (this.view !== view) return;
+        this.view = undefined;
+        onVisibility?.(false);
       });
+      view.onDidChangeVisibility(() => onVisibility?.(view.visible));
+      onVisibility?.(true);
     };
     const options = { webviewOptions: { retainContextWhenHidden: true } };
     this.registration = vscode.window.registerWebviewViewProvider(`gatehouse.${name}`, { resolveWebviewView }, options);

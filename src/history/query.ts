@@ -1,101 +1,108 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { citeRule } from "../policy/rule";
-import type { DecisionRecord, Outcome } from "./record";
-import { linesBackwards } from "./segment";
-import { historyFolder, SEGMENT_SUFFIX } from "./store";
+import { type Filter, failingFacets } from "./filter";
+import { type DecisionRecord, parseRecord } from "./record";
+import { type Hits, type Scanner, scanner } from "./scan";
+import { listSegments, type Segment, withSegment } from "./segments";
 
-export interface Query {
-  workspaces?: readonly string[];
-  outcome?: Outcome;
-  search?: string;
-  /** A time, as in a record. */
-  since?: string;
-  exceptSession?: string;
-  limit: number;
+const BATCH = 200;
+
+interface Found {
+  time: number;
+  path: string;
+  start: number;
+  length: number;
 }
 
-export interface Page {
-  records: DecisionRecord[];
-  more: boolean;
-  /** Lines that were passed over because they are not records. */
-  damaged: number;
-}
+/** Remembers what it has scanned, so that a search with the same needles reads only the segments that have changed. */
+export class History {
+  private needles = "";
+  private scanned = new Map<string, Hits>();
 
-/** File times are coarser than the clock, so a record can be a little newer than its segment seems. */
-const FILE_TIME_SLACK_MS = 2000;
+  constructor(private readonly state: string) {}
 
-/** The newest records that match, newest first. It reads only as far back as it must. */
-export async function findRecords(state: string, query: Query): Promise<Page> {
-  const matches = matcher(query);
-  const wanted = query.limit + 1;
-  let found: DecisionRecord[] = [];
-  let damaged = 0;
-  for (const { path, size, modified } of segmentsNewestFirst(state)) {
-    const oldest = found[wanted - 1]?.time ?? query.since ?? "";
-    if (new Date(modified + FILE_TIME_SLACK_MS).toISOString() < oldest) break;
-    const own: DecisionRecord[] = [];
-    segment: for await (const lines of linesBackwards(path, size)) {
-      for (const line of lines) {
-        if (line.trim() === "") continue;
-        const record = parseRecord(line);
-        if (!record) damaged++;
-        // A segment is one session's.
-        else if (record.session === query.exceptSession && query.exceptSession) break segment;
-        else if (record.time < oldest || own.length === wanted) break segment;
-        else if (matches(record)) own.push(record);
-      }
+  search(filter: Filter): Search {
+    const segments = listSegments(this.state);
+    const needles = JSON.stringify([filter.text, filter.file, filter.id]);
+    const earlier = needles === this.needles ? this.scanned : undefined;
+    this.needles = needles;
+    this.scanned = new Map();
+    for (const { path, size } of segments) {
+      const hits = earlier?.get(path);
+      if (hits?.size === size) this.scanned.set(path, hits);
     }
-    if (own.length > 0) found = [...found, ...own].sort(newestFirst).slice(0, wanted);
+    const recent = segments.filter(({ modified }) => modified >= (filter.since ?? 0));
+    return new Search(filter, recent, this.scanned, scanner(filter));
   }
-  return { records: found.slice(0, query.limit), more: found.length > query.limit, damaged };
 }
 
-function newestFirst(a: DecisionRecord, b: DecisionRecord): number {
-  return Number(a.time < b.time) - Number(a.time > b.time);
-}
+/** The history at one moment, under one filter. It reads only as far back as it is asked to. */
+export class Search {
+  /** The lines that were passed over because they are not records, by segment. */
+  private readonly torn = new Map<string, number>();
+  private readonly unparsed = new Set<string>();
 
-function segmentsNewestFirst(state: string): { path: string; size: number; modified: number }[] {
-  const folder = historyFolder(state);
-  return (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => name.endsWith(SEGMENT_SUFFIX))
-    .flatMap((name) => {
-      const path = join(folder, name);
-      const stats = statSync(path, { throwIfNoEntry: false });
-      return stats?.isFile() ? { path, size: stats.size, modified: stats.mtimeMs } : [];
-    })
-    .sort((a, b) => b.modified - a.modified);
-}
+  constructor(
+    readonly filter: Filter,
+    private readonly segments: Segment[],
+    private readonly scanned: Map<string, Hits>,
+    private readonly scan: Scanner,
+  ) {}
 
-function matcher({ workspaces, outcome, search }: Query): (record: DecisionRecord) => boolean {
-  const needle = search?.toLowerCase();
-  return (record) =>
-    (!workspaces || workspaces.includes(record.workspace)) &&
-    (!outcome || record.outcome === outcome) &&
-    (!needle || searchable(record).toLowerCase().includes(needle));
-}
+  get damaged(): number {
+    return [...this.torn.values()].reduce((sum, lines) => sum + lines, this.unparsed.size);
+  }
 
-function searchable(record: DecisionRecord): string {
-  const { agent, profile, tool, kind, title, command, url, reason, locations } = record;
-  const paths = locations.flatMap(({ path, realPath }) => [path, realPath]);
-  return [agent, profile, tool, kind, title, command, url, reason, record.rule && citeRule(record.rule), ...paths].join(
-    "\n",
-  );
-}
+  /** Each segment's lines that hold the needles, whatever their facets and times. */
+  *hits(): Generator<Hits, void> {
+    for (const segment of this.segments) yield this.hitsOf(segment);
+  }
 
-const TEXT_FIELDS = ["id", "time", "agent", "profile", "workspace", "source", "kind", "outcome", "reason"] as const;
+  /** The records that match, newest first. A batch may be empty, so that the caller can pause. */
+  *batches(): Generator<DecisionRecord[], void> {
+    const { since = -Infinity, until = Infinity } = this.filter;
+    const pool: Found[] = [];
+    let newest = -Infinity;
+    for (const [index, segment] of this.segments.entries()) {
+      const hits = this.hitsOf(segment);
+      const admitted = hits.cells.map((facets) => failingFacets(facets, this.filter).length === 0);
+      for (let row = hits.time.length - 1; row >= 0; row--) {
+        const time = hits.time[row] as number;
+        if (!admitted[hits.cell[row] as number] || time < since || time >= until) continue;
+        pool.push({ time, path: segment.path, start: hits.start[row] as number, length: hits.length[row] as number });
+        newest = Math.max(newest, time);
+      }
+      // Sessions overlap. A record's place is certain once it is newer than all that the next segment can hold.
+      const horizon = this.segments[index + 1]?.modified ?? -Infinity;
+      if (newest > horizon) {
+        pool.sort((a, b) => b.time - a.time);
+        const due = pool.splice(0, pool.findLastIndex(({ time }) => time > horizon) + 1);
+        newest = pool[0]?.time ?? -Infinity;
+        for (let at = 0; at < due.length; at += BATCH) yield this.read(due.slice(at, at + BATCH));
+      } else yield [];
+    }
+  }
 
-/** Checks what readers rely on. */
-function parseRecord(line: string): DecisionRecord | undefined {
-  try {
-    const record = JSON.parse(line) as DecisionRecord;
-    const sound =
-      record.v === 1 &&
-      TEXT_FIELDS.every((field) => typeof record[field] === "string") &&
-      record.locations.every(({ path }) => typeof path === "string") &&
-      record.options.every(({ name, kind }) => typeof name === "string" && typeof kind === "string");
-    return sound ? record : undefined;
-  } catch {
-    return undefined;
+  *records(): Generator<DecisionRecord, void> {
+    for (const batch of this.batches()) yield* batch;
+  }
+
+  private hitsOf(segment: Segment): Hits {
+    const hits = this.scanned.get(segment.path) ?? this.scan(segment);
+    this.scanned.set(segment.path, hits);
+    this.torn.set(segment.path, hits.damaged);
+    return hits;
+  }
+
+  private read(lines: Found[]): DecisionRecord[] {
+    const records = new Map<Found, DecisionRecord>();
+    for (const path of new Set(lines.map((line) => line.path))) {
+      withSegment(path, (read) => {
+        for (const line of lines.filter((each) => each.path === path)) {
+          const record = parseRecord(read(line.start, line.length).toString());
+          if (record) records.set(line, record);
+          else this.unparsed.add(`${path} ${line.start}`);
+        }
+      });
+    }
+    return lines.flatMap((line) => records.get(line) ?? []);
   }
 }

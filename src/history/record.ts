@@ -1,99 +1,100 @@
-import type { Kind, Option, Source } from "../policy/action";
+import type { Kind, Location, Option, Source } from "../policy/action";
+import type { Ceiling } from "../policy/ceiling";
+import type { Policy } from "../policy/profile";
 import type { Rule } from "../policy/rule";
+import type { Folder } from "../policy/scope";
 import type { JudgedLocation } from "../policy/steps";
-import { cut } from "../text/words";
-import { mask } from "./mask";
 
 export const OUTCOMES = ["allowed", "denied", "cancelled", "unapproved"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
+
+export const SOURCES = ["permission", "read", "write", "terminal", "disk"] as const;
 
 /** One line of the history. docs/records.md describes the format. */
 export interface DecisionRecord {
   v: 1;
   id: string;
   time: string;
+  turn: string | null;
+  session: string;
+  workspace: string;
+  outcome: Outcome;
+  source: Source | "disk";
+  kind: Kind;
   agent: string;
+  profile: string;
+  tool: string | null;
+  title?: string;
+  command?: string;
+  url?: string;
+  locations: JudgedLocation[];
+  reason: string;
+  /** The cause, where the reason is an error. */
+  detail?: string;
+  rule: Rule | null;
+  options: Option[];
+  selectedOptionId: string | null;
+  cwd: string;
+  /** The names of the environment variables that came with the command. */
+  env?: string[];
   agentVersion?: string;
   /** The agent was not known to ask. */
   unverified?: true;
-  profile: string;
-  workspace: string;
-  session: string;
-  turn: string | null;
-  source: Source | "disk";
-  tool: string | null;
-  kind: Kind;
-  title?: string;
-  command?: string;
-  /** The names of the environment variables that came with the command. */
-  env?: string[];
-  cwd: string;
-  url?: string;
-  locations: JudgedLocation[];
-  options: Option[];
-  selectedOptionId: string | null;
-  outcome: Outcome;
-  reason: string;
-  rule: Rule | null;
-  /** The cause, where the reason is an error. */
-  detail?: string;
+  mode?: string;
+  sandbox?: string;
+  /** How long the question was open, if the person was asked. */
+  waitedMs?: number;
+  /** Absent for what the gate never judged. */
+  gate?: Judgement;
   /** How many items each list lost to the bounds. */
   cut?: { locations: number; options: number };
 }
 
-const MAX_TEXT = 4096;
-const MAX_NAME = 256;
-const MAX_LOCATIONS = 50;
-const MAX_OPTIONS = 20;
-
-/** The record as it is stored: bounded, and with credentials masked. */
-export function bound(record: DecisionRecord): DecisionRecord {
-  const selected = (option: Option): boolean => option.optionId === record.selectedOptionId;
-  const locations = keep(record.locations, MAX_LOCATIONS, (location) => !location.inScope);
-  const options = keep(record.options, MAX_OPTIONS, selected);
-  const lost = {
-    locations: record.locations.length - locations.length,
-    options: record.options.length - options.length,
-  };
-  return {
-    ...record,
-    agentVersion: record.agentVersion && cut(record.agentVersion, MAX_NAME),
-    tool: record.tool && cut(record.tool, MAX_NAME),
-    title: record.title && safe(record.title),
-    command: record.command && safe(record.command),
-    cwd: cut(record.cwd, MAX_TEXT),
-    url: record.url && safe(record.url),
-    env: record.env?.slice(0, MAX_LOCATIONS).map((name) => cut(name, MAX_NAME)),
-    rule: record.rule && {
-      ...record.rule,
-      command: record.rule.command && safe(record.rule.command),
-      why: record.rule.why && safe(record.rule.why),
-    },
-    detail: record.detail && safe(record.detail),
-    locations: locations.map(({ path, realPath, inScope }) => ({
-      path: cut(path, MAX_TEXT),
-      realPath: realPath && cut(realPath, MAX_TEXT),
-      inScope,
-    })),
-    options: options.map(({ optionId, name, kind }) => ({
-      optionId: cut(optionId, MAX_NAME),
-      // Agents repeat the command in an option's name.
-      name: safe(name, MAX_NAME),
-      kind: cut(kind, MAX_NAME),
-    })),
-    selectedOptionId: record.selectedOptionId && cut(record.selectedOptionId, MAX_NAME),
-    cut: lost.locations + lost.options > 0 ? lost : undefined,
-  };
+/** The gate's own verdict, and the facts besides the record's that it rested on. */
+export interface Judgement {
+  decision: "allow" | "ask" | "deny";
+  reason?: string;
+  policy: Policy;
+  ceiling: Ceiling;
+  /** Why no rule allowed it. */
+  why?: string;
+  alsoKinds?: Kind[];
+  foreignShell?: true;
+  /** For each redirect, how many of the last locations are its own. */
+  writes?: number[];
+  /** A real path alone, where the name leads straight to it. */
+  reaches?: (string | Location)[];
+  /** Where they are not just the record's workspace, on a disk that heeds case. */
+  folders?: readonly Folder[];
+  /** The agent's scratch folders that the action reaches into. */
+  scratch?: string[];
+  /** Something that the gate judged was cut or masked. */
+  partial?: true;
 }
 
-function safe(text: string, limit = MAX_TEXT): string {
-  // Masking reads on past the cut, to recognise a credential that the cut would split.
-  const read = text.slice(0, limit + 1024);
-  return cut(mask(read), limit, text.length - read.length);
+const TEXT = ["id", "time", "session", "workspace", "outcome", "source", "kind", "agent", "profile", "reason"] as const;
+const OPTIONAL_TEXT = ["turn", "tool", "title", "command", "url", "detail", "agentVersion", "mode"] as const;
+
+/** Undefined for a damaged line. It checks what readers rely on. */
+export function parseRecord(line: string): DecisionRecord | undefined {
+  try {
+    const record = JSON.parse(line.trim()) as DecisionRecord;
+    const sound =
+      record.v === 1 &&
+      TEXT.every((field) => typeof record[field] === "string") &&
+      OPTIONAL_TEXT.every((field) => typeof (record[field] ?? "") === "string") &&
+      !Number.isNaN(Date.parse(record.time)) &&
+      record.locations.every(
+        ({ path, realPath }) => typeof path === "string" && typeof (realPath ?? "") === "string",
+      ) &&
+      record.options.every(({ name, kind }) => typeof name === "string" && typeof kind === "string");
+    return sound ? record : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-/** Of a list that is too long, the items that explain the outcome stay. */
-function keep<T>(items: T[], limit: number, explains: (item: T) => boolean): T[] {
-  if (items.length <= limit) return items;
-  return [...items.filter(explains), ...items.filter((item) => !explains(item))].slice(0, limit);
+/** An allowed lent read, of which a turn has dozens. */
+export function isRoutine({ source, outcome, waitedMs }: DecisionRecord): boolean {
+  return source === "read" && outcome === "allowed" && waitedMs === undefined;
 }

@@ -1,30 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fstatSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { DecisionRecord } from "./record";
+import { createHistoryFolder, SEGMENT_LIFE_MS, SEGMENT_SUFFIX } from "./segments";
 
-export const SEGMENT_SUFFIX = ".jsonl";
-
-export function historyFolder(state: string): string {
-  return join(state, "history");
-}
-
-export function createHistoryFolder(state: string): string {
-  mkdirSync(historyFolder(state), { recursive: true, mode: 0o700 });
-  return historyFolder(state);
-}
+const MAX_SEGMENT_BYTES = 2 ** 21;
 
 /** Appends to a segment that no one else writes, so windows and CLI runs need no lock. */
 export class HistoryWriter {
   private descriptor?: number;
+  private openedAt = 0;
 
   constructor(private readonly state: string) {}
 
   /** When this returns, the record survives the death of the process. */
   append(record: DecisionRecord): void {
     try {
-      // A segment that was deleted would still take the record, and lose it.
-      if (this.descriptor !== undefined && fstatSync(this.descriptor).nlink === 0) this.close();
+      if (this.descriptor !== undefined && this.isSpent(this.descriptor)) this.close();
       this.descriptor ??= this.openSegment();
       writeFileSync(this.descriptor, `${JSON.stringify(record)}\n`);
     } catch (error) {
@@ -39,7 +31,14 @@ export class HistoryWriter {
     this.descriptor = undefined;
   }
 
+  /** A segment that was deleted would still take the record, and lose it. */
+  private isSpent(descriptor: number): boolean {
+    const { nlink, size } = fstatSync(descriptor);
+    return nlink === 0 || size > MAX_SEGMENT_BYTES || Date.now() - this.openedAt >= SEGMENT_LIFE_MS;
+  }
+
   private openSegment(): number {
+    this.openedAt = Date.now();
     const name = `${new Date().toISOString().replace(/\W/g, "")}-${randomUUID().slice(0, 8)}${SEGMENT_SUFFIX}`;
     return openSync(join(createHistoryFolder(this.state), name), "ax", 0o600);
   }

@@ -21,11 +21,12 @@ export function kindsOf(ceiling: Ceiling): readonly Kind[] {
 }
 
 /** The name of the set that holds exactly these kinds, or else the list. */
+export function shortCeiling(kinds: readonly Kind[]): Ceiling {
+  const isSame = (set: readonly Kind[]): boolean =>
+    set.every((kind) => kinds.includes(kind)) && kinds.every((kind) => set.includes(kind));
+  return CEILING_NAMES.find((name) => isSame(CEILINGS[name])) ?? [...new Set(kinds)];
+}
+
 export function nameCeiling(kinds: readonly Kind[]): string {
-  const given = new Set(kinds);
-  const named = CEILING_NAMES.find((name) => {
-    const set = kindsOf(name);
-    return set.length === given.size && set.every((kind) => given.has(kind));
-  });
-  return named ?? [...given].join(", ");
+  return [shortCeiling(kinds)].flat().join(", ");
 }

@@ -28,6 +28,7 @@ interface RuleSet {
 }
 
 const ruleSets = new WeakMap<Context["profile"], RuleSet>();
+const compiledRules = new WeakMap<Rule, Compiled>();
 
 /** The strictest ask or deny rule that applies. A deny rule that only may apply, asks. */
 export function findGuard(subject: Subject, context: Context): { decision: "ask" | "deny"; rule: Rule } | undefined {
@@ -161,11 +162,18 @@ function rulesOf({ profile }: Context): RuleSet {
   let set = ruleSets.get(profile);
   if (!set) {
     const deciding = (decision: Rule["decision"]): Compiled[] =>
-      profile.rules.filter((rule) => rule.decision === decision).map(compile);
+      profile.rules.filter((rule) => rule.decision === decision).map(compileOnce);
     set = { allows: deciding("allow"), guards: [...deciding("deny"), ...deciding("ask")] };
     ruleSets.set(profile, set);
   }
   return set;
+}
+
+/** Profiles that are tried with a rule more share all the others. */
+function compileOnce(rule: Rule): Compiled {
+  const known = compiledRules.get(rule) ?? compile(rule);
+  compiledRules.set(rule, known);
+  return known;
 }
 
 function compile(rule: Rule): Compiled {

@@ -36,20 +36,44 @@ const SCRIPT_RUNNERS = set("npm pnpm yarn bun");
 
 /** The allow rules that would spare this question, narrowest first. Each has been tried on the action. */
 export function suggestRules(action: Action, context: Context): Suggestion[] {
-  const candidates =
-    action.command !== undefined || action.kind === "execute"
-      ? forCommand(action, context)
-      : forOthers(action, context);
-  const distinct = candidates.filter(
+  return tried(candidatesFor(action, context), action, context);
+}
+
+/** The deny rules that would stop this action, narrowest first. */
+export function suggestDenials(action: Action, context: Context): Suggestion[] {
+  const bare = { ...context, profile: { ...context.profile, rules: [] } };
+  const denials = candidatesFor(action, bare).map((candidate) => ({
+    ...candidate,
+    rules: candidate.rules.map((rule): RuleFields => ({ ...rule, decision: "deny" })),
+  }));
+  return tried(denials, action, context);
+}
+
+/** The suggestion's rules as they are saved: for one workspace alone. */
+export function inWorkspace({ rules, folder }: Suggestion, workspace: string): RuleFields[] {
+  return rules.map((rule) => ({ ...rule, workspace: (rule.path && folder) || workspace }));
+}
+
+export function withRules(context: Context, rules: readonly RuleFields[]): Context {
+  const added = rules.map((rule) => ({ ...rule, origin: "" }));
+  return { ...context, profile: { ...context.profile, rules: [...context.profile.rules, ...added] } };
+}
+
+function candidatesFor(action: Action, context: Context): Suggestion[] {
+  const runs = action.command !== undefined || action.kind === "execute";
+  const candidates = runs ? forCommand(action, context) : forOthers(action, context);
+  return candidates.filter(
     ({ rules }, index) => candidates.findIndex((other) => sameRules(other.rules, rules)) === index,
   );
-  return distinct.filter(({ rules }) => {
-    const profile = {
-      ...context.profile,
-      rules: [...context.profile.rules, ...rules.map((rule) => ({ ...rule, origin: "" }))],
-    };
-    return rules.length > 0 && decide(action, { ...context, profile }).decision === "allow";
-  });
+}
+
+/** Those that bring about their decision, where the profile does not already. */
+function tried(candidates: Suggestion[], action: Action, context: Context): Suggestion[] {
+  const { decision } = decide(action, context);
+  return candidates.filter(
+    ({ rules }) =>
+      rules[0]?.decision !== decision && decide(action, withRules(context, rules)).decision === rules[0]?.decision,
+  );
 }
 
 function forCommand(action: Action, context: Context): Suggestion[] {

@@ -2,7 +2,7 @@ import type { Facts } from "../agents/claim";
 import { decide, type Verdict } from "../policy/decide";
 import type { Context } from "../policy/profile";
 import { explain } from "../policy/reason";
-import { type JudgedLocation, judgeLocations, type Step, stepsOf } from "../policy/steps";
+import { describeStep, type JudgedLocation, judgeLocations, type Step, stepsOf, whyNotAllowed } from "../policy/steps";
 import { visible } from "../text/visible";
 import { actionOf, ONCE } from "./request";
 
@@ -13,11 +13,14 @@ export function check(facts: Facts, context: Context): Check {
   const cwd = context.scope.workspace[0]?.realPath ?? "";
   const action = actionOf({ source: "permission", facts, options: ONCE }, cwd, context);
   const verdict = decide(action, context);
+  const { name, policy, ceiling } = context.profile;
+  const locations = judgeLocations(action, context);
+  const why = whyNotAllowed(action, context, verdict);
   return {
     ...verdict,
-    profile: context.profile.name,
-    steps: stepsOf(action, context, verdict),
-    locations: judgeLocations(action, context),
+    profile: name,
+    steps: stepsOf({ ...verdict, action, locations, policy, ceiling, why }),
+    locations,
   };
 }
 
@@ -25,8 +28,6 @@ export function checkLines(result: Check): { verdict: string; steps: string[] } 
   const why = result.decision === "ask" ? "You would be asked." : `${explain(result.reason)} [${result.reason}]`;
   return {
     verdict: visible(`${result.decision} (profile ${result.profile}). ${why}`),
-    steps: result.steps.map(({ step, result: outcome, detail }, index) =>
-      visible(`${index + 1}. ${step}, ${outcome}${detail && `: ${detail}`}`),
-    ),
+    steps: result.steps.map(describeStep).map(visible),
   };
 }

@@ -1,4 +1,4 @@
-import { findRecords } from "../history/query";
+import { History } from "../history/query";
 import type { DecisionRecord } from "../history/record";
 import { isChange } from "../policy/action";
 import { BUILT_IN } from "../policy/rule";
@@ -43,19 +43,14 @@ export class TurnApprovals {
 }
 
 /** What other sessions, in any window or CLI run, had approved during this turn. */
-export async function othersApprovals(
-  state: string,
-  session: string,
-  began: number,
-  workspaces: string[],
-): Promise<Approvals> {
-  const since = new Date(began).toISOString();
-  const { records } = await findRecords(state, {
-    outcome: "allowed",
-    since,
-    exceptSession: session,
-    limit: MAX_OTHER_RECORDS,
-  });
+export function othersApprovals(state: string, session: string, began: number, workspaces: string[]): Approvals {
+  const history = new History(state);
+  const cells = [...history.search({ since: began }).hits()].flatMap((hits) => hits.cells);
+  const others = [...new Set(cells.map((cell) => cell.session))].filter((id) => id !== session);
+  const records: DecisionRecord[] = [];
+  const filter = { outcome: ["allowed"], since: began, session: others };
+  for (const record of others.length > 0 ? history.search(filter).records() : [])
+    if (records.push(record) === MAX_OTHER_RECORDS) break;
 
   return {
     paths: records.flatMap(({ kind, locations }) =>

@@ -1,6 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Agent } from "../agents/catalogue";
-import { bound, type DecisionRecord, type Outcome } from "../history/record";
+import { bound } from "../history/bound";
+import { CallLog } from "../history/calls";
+import { judgementOf } from "../history/judgement";
+import type { DecisionRecord, Outcome } from "../history/record";
 import { HistoryWriter } from "../history/store";
 import type { Action } from "../policy/action";
 import { decide, type Verdict } from "../policy/decide";
@@ -12,7 +15,7 @@ import { judgeLocations } from "../policy/steps";
 import { messageOf } from "../text/words";
 import { prepareQuestion } from "./ask";
 import type { Change } from "./change";
-import type { Grant } from "./entry";
+import type { Grant, ToolEntry } from "./entry";
 import { grantFor } from "./grant";
 import type { Host } from "./host";
 import type { Answer, Question } from "./question";
@@ -25,6 +28,9 @@ interface Ruling {
   reason: Reason;
   detail?: string;
   rule?: Rule;
+  /** The gate's own, on which the person or an obstacle may have had the last word. */
+  verdict?: Verdict;
+  waitedMs?: number;
   /** The option that the person chose. */
   optionId?: string | null;
   /** The changes that the person was shown. */
@@ -45,7 +51,7 @@ type Origin = Pick<Request, "turn"> & Partial<Pick<Request, "facts">>;
 
 interface Hooks {
   /** What the records say of the agent. */
-  aboutAgent(): Pick<DecisionRecord, "agentVersion" | "unverified">;
+  aboutAgent(): Pick<DecisionRecord, "agentVersion" | "unverified" | "mode" | "sandbox">;
   onDecision(decision: Decision, request: Request): void;
 }
 
@@ -54,6 +60,8 @@ const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 /** Takes each request of a session one way: action, verdict, question if need be, record. */
 export class Gate {
   private readonly history: HistoryWriter;
+  private readonly calls: CallLog;
+  private readonly noted = new WeakMap<ToolEntry, string>();
   private readonly waiting = new Map<Question, Request>();
 
   constructor(
@@ -65,6 +73,9 @@ export class Gate {
     readonly session: string,
   ) {
     this.history = new HistoryWriter(host.state);
+    this.calls = new CallLog(host.state, session, (error) =>
+      host.log.info(`A tool call's end was not recorded: ${messageOf(error)}`),
+    );
   }
 
   /** Whatever goes wrong on the way is a denial. The decision is on record before this resolves. */
@@ -78,7 +89,8 @@ export class Gate {
     } catch (error) {
       ruling = { outcome: "denied", reason: "gate-error", detail: messageOf(error) };
     }
-    const decision = this.conclude(request, ruling.action ?? action, request.turn?.ended ? TURN_ENDED : ruling);
+    if (request.turn?.ended) ruling = { ...ruling, ...TURN_ENDED, detail: undefined };
+    const decision = this.conclude(request, ruling.action ?? action, ruling);
     this.hooks.onDecision(decision, request);
     return decision;
   }
@@ -86,6 +98,16 @@ export class Gate {
   /** Puts on record what happened without passing the gate. */
   noteUnapproved(turn: Turn, action: Action, reason: Reason, why?: Pick<Ruling, "rule" | "detail">): Decision {
     return this.conclude({ turn }, { ...action, options: [] }, { outcome: "unapproved", reason, ...why });
+  }
+
+  /** Keeps how a call that passed the gate has ended. */
+  noteCard(card: ToolEntry): void {
+    const { status, decisions } = card;
+    if (status === "pending" || status === "in_progress" || decisions.length === 0) return;
+    const state = `${status} ${decisions.length}`;
+    if (this.noted.get(card) === state) return;
+    this.noted.set(card, state);
+    for (const { id } of decisions) this.calls.note(id, status);
   }
 
   /** Takes a new profile. A waiting request that it answers by itself waits no longer. */
@@ -102,6 +124,7 @@ export class Gate {
 
   close(): void {
     this.history.close();
+    this.calls.flush();
   }
 
   private resolve(request: Request): Action {
@@ -116,10 +139,12 @@ export class Gate {
     const verdict = this.verdict(request, action);
     if (verdict.decision === "deny") return rulingOf(verdict);
     const obstacle = await request.obstacle?.(action);
-    if (obstacle) return { outcome: "denied", ...obstacle };
+    if (obstacle) return { outcome: "denied", verdict, rule: verdict.rule, ...obstacle };
     if (verdict.decision !== "ask") return rulingOf(verdict);
-    if (!this.host.person) return { outcome: "denied", reason: "no-one-to-ask", rule: verdict.rule };
-    return { rule: verdict.rule, ...(await this.ask(request, action, turn, verdict)) };
+    if (!this.host.person) return { outcome: "denied", reason: "no-one-to-ask", verdict, rule: verdict.rule };
+    const askedAt = performance.now();
+    const ruling = await this.ask(request, action, turn, verdict);
+    return { verdict, rule: verdict.rule, ...ruling, waitedMs: Math.round(performance.now() - askedAt) };
   }
 
   private async ask(request: Request, action: Action, turn: Turn, asks: Verdict): Promise<Ruling> {
@@ -224,14 +249,17 @@ export class Gate {
       reason: ruling.reason,
       rule: ruling.rule ?? null,
       detail: ruling.detail,
+      waitedMs: ruling.waitedMs,
+      gate: ruling.verdict && judgementOf(action, this.context, ruling.verdict),
     });
     const grant = ruling.reason === "location-out-of-scope" ? grantFor(action, this.context) : undefined;
     return { ...ruling, action, optionId, record, grant };
   }
 }
 
-function rulingOf({ decision, reason, rule }: Exclude<Verdict, { decision: "ask" }>): Ruling {
-  return { outcome: decision === "allow" ? "allowed" : "denied", reason, rule };
+function rulingOf(verdict: Exclude<Verdict, { decision: "ask" }>): Ruling {
+  const { decision, reason, rule } = verdict;
+  return { outcome: decision === "allow" ? "allowed" : "denied", reason, rule, verdict };
 }
 
 function select({ options }: Action, { outcome, optionId }: Ruling): string | null {

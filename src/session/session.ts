@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Listener, type StopReason } from "../acp/connection";
 import type { Agent } from "../agents/catalogue";
+import { pruneHistory } from "../history/retention";
 import { type Context, isRestrictive, type Profile } from "../policy/profile";
 import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
@@ -67,7 +68,7 @@ export class Session {
     this.agent = agent;
     this.replays = plan.resume?.replay ?? false;
     this.transcript = new Transcript((entry, appended) => {
-      if (entry.type === "tool") this.witness.noteCard(entry);
+      if (entry.type === "tool") for (const part of [this.witness, this.gate]) part.noteCard(entry);
       host.onEntry(entry, appended);
     }, past.entries);
     this.stream = new Stream(this.transcript, () => host.onState?.());
@@ -81,6 +82,8 @@ export class Session {
         aboutAgent: () => ({
           agentVersion: this.version ?? undefined,
           unverified: this.link.standing === "unverified" || undefined,
+          mode: this.link.connection.controls.mode,
+          sandbox: this.enclosure.view.state,
         }),
         onDecision: (decision, request) => this.witness.noteDecision(decision, request),
       },
@@ -203,6 +206,9 @@ export class Session {
     try {
       // The host has its session only when the constructor has returned.
       queueMicrotask(() => this.witness.start(plan.undo));
+      pruneHistory(this.host.state, plan.retention).catch((error: unknown) =>
+        this.host.log.info(`The history was not pruned: ${messageOf(error)}`),
+      );
       await this.link.open();
       this.calls.finish();
       if (this.phase === "starting") this.phase = "open";

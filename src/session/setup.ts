@@ -44,6 +44,7 @@ export interface Plan {
   probing: boolean;
   resume: Setup["resume"];
   undo: { quota: number; maxFiles: number };
+  retention: Settings["history"];
 }
 
 /** Throws a Refusal if the agent may not start like this. */
@@ -70,11 +71,15 @@ export function planSession(agentName: string, setup: Setup, state: string): Pla
     probing,
     resume: setup.resume,
     undo: { quota: Number(bytes(quota)), maxFiles },
+    retention: settings.history,
   };
 }
 
 /** Adds what the agent's adapter knows: its scratch folders, and its tools that would skip the gate. */
-export function forAgent({ profile, scope }: Context, { adapter, label, scratch }: Agent): Context {
+export function forAgent(
+  { profile, scope }: Context,
+  { adapter, label, scratch }: Pick<Agent, "adapter" | "label" | "scratch">,
+): Context {
   const tools = isRestrictive(profile) ? (adapter?.subagentTools ?? []) : [];
   const rules = tools.map(
     (tool): Rule => ({

@@ -1,7 +1,8 @@
 import { Refusal } from "../settings/refusal";
-import { Thread } from "../snapshots/thread";
 import type { UndoRequest, UndoResult } from "../snapshots/undo";
+import type { SnapshotJobs } from "../snapshots/worker";
 import { shortPath } from "../text/words";
+import { Thread } from "../workspace/thread";
 
 export const HEAD_MOVED =
   "Git's HEAD has moved since that turn began, so its files may belong to another commit or branch.";
@@ -16,7 +17,7 @@ export async function runUndo(
   request: () => UndoRequest,
   goesOn: () => Promise<boolean>,
 ): Promise<Undone | undefined> {
-  const thread = new Thread(worker);
+  const thread = new Thread<SnapshotJobs>(worker);
   try {
     let result = await thread.run("undo", request());
     if (result.outcome === "head-moved" && (await goesOn()))

@@ -7,9 +7,10 @@ import { PROTECTED, type Rule } from "../policy/rule";
 import { holds, inScope } from "../policy/scope";
 import { type FileChange, isAboutFile } from "../snapshots/format";
 import { statsAt } from "../snapshots/look";
-import { Thread } from "../snapshots/thread";
+import type { SnapshotJobs } from "../snapshots/worker";
 import { messageOf } from "../text/words";
 import { realPath } from "../workspace/real-path";
+import { Thread } from "../workspace/thread";
 import { changesOf } from "./changes-entry";
 import type { ToolEntry } from "./entry";
 import { othersApprovals, TurnApprovals } from "./evidence";
@@ -28,7 +29,7 @@ export class Witness {
   /** How far the snapshot that is being taken has come. */
   progress?: { done: number; total: number };
   sawUnapprovedChange = false;
-  private thread?: Thread;
+  private thread?: Thread<SnapshotJobs>;
   private started: Promise<unknown> = Promise.resolve();
   private current?: { turn: Turn; approvals: TurnApprovals; begun: Promise<unknown> };
   private readonly judged = new WeakSet<ToolEntry>();
@@ -45,15 +46,15 @@ export class Witness {
     if (!this.host.worker) return;
     const home = folders.find((folder) => holds(folder.realPath, realPath(homedir()) ?? homedir()));
     if (home) return this.giveUp(`The workspace ${home.realPath} holds your whole home folder.`);
-    this.thread = new Thread(this.host.worker, (done, total) => this.show({ done, total }));
+    this.thread = new Thread(this.host.worker);
     const ground = { state, session: this.gate.session, folders, protections: this.protections(), quota, maxFiles };
-    this.started = this.attempt((thread) => thread.run("start", ground));
+    this.started = this.attempt((thread) => thread.run("start", ground, this.show));
   }
 
   /** Resolves, once the snapshot is taken, to what the agent must be told. */
   async begin(turn: Turn): Promise<string | undefined> {
     const begun = this.started.then(() =>
-      this.attempt((thread) => thread.run("begin", { id: turn.id, protections: this.protections() })),
+      this.attempt((thread) => thread.run("begin", { id: turn.id, protections: this.protections() }, this.show)),
     );
     this.current = { turn, approvals: new TurnApprovals(), begun };
 
@@ -113,19 +114,23 @@ export class Witness {
     const { current } = this;
     if (!current) return;
     await current.begun;
-    const recorded = await this.attempt(async (thread) => {
+    const recorded = await this.attempt((thread) => {
       const { state, workspace } = this.gate.context.scope;
-      const others = await othersApprovals(
+      const others = othersApprovals(
         state,
         this.gate.session,
         current.approvals.began,
         workspace.map((folder) => folder.realPath),
       );
-      return thread.run("end", {
-        own: current.approvals.list(),
-        others,
-        saves: this.host.savesSince?.(current.approvals.began) ?? [],
-      });
+      return thread.run(
+        "end",
+        {
+          own: current.approvals.list(),
+          others,
+          saves: this.host.savesSince?.(current.approvals.began) ?? [],
+        },
+        this.show,
+      );
     });
     this.current = undefined;
     const files = recorded?.turn.changes.filter(isAboutFile) ?? [];
@@ -141,7 +146,7 @@ export class Witness {
   async close(): Promise<void> {
     const { thread } = this;
     this.thread = undefined;
-    if (!this.progress) await thread?.run("close").catch(() => undefined);
+    if (!this.progress) await thread?.run("close", undefined).catch(() => undefined);
     await thread?.stop();
   }
 
@@ -159,7 +164,7 @@ export class Witness {
     );
   }
 
-  private async attempt<T>(work: (thread: Thread) => Promise<T>): Promise<T | undefined> {
+  private async attempt<T>(work: (thread: Thread<SnapshotJobs>) => Promise<T>): Promise<T | undefined> {
     try {
       return this.thread && (await work(this.thread));
     } catch (error) {
@@ -179,11 +184,11 @@ export class Witness {
     void this.close();
   }
 
-  private show(progress: Witness["progress"]): void {
+  private readonly show = (progress: Witness["progress"]): void => {
     if (progress === this.progress) return;
     this.progress = progress;
     this.host.onState?.();
-  }
+  };
 
   private protections(): Rule[] {
     return this.gate.context.profile.rules.filter(({ origin }) => origin === PROTECTED);

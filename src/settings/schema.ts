@@ -207,6 +207,16 @@ export const settingsSchema = z
       })
       .partial()
       .describe("The snapshots that show and undo what each turn changed."),
+    history: z
+      .strictObject({
+        maxAge: z
+          .string()
+          .regex(/^[1-9]\d{0,5} ?[dwy]$/, "expected days, weeks or years, such as 90d or 2y")
+          .describe("Older decisions are deleted. Default: 2y."),
+        maxSize: size.describe("Past this, the oldest decisions are deleted. Default: 2GB."),
+      })
+      .partial()
+      .describe("How long the decisions of all workspaces are kept."),
     mcpServers: z.record(name, mcpServerSchema).describe("MCP servers by name, which every agent is given."),
     registry: z.string().describe("The URL of the ACP registry that Add Agent offers. If empty: the official one."),
     restrict: overrideSchema.describe("Narrows every profile. The only Gatehouse setting that a workspace can set."),

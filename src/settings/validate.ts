@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import type { Override } from "../policy/profile";
+import { readSettingsFile } from "./file";
 import { overrideOf } from "./profiles";
 import { Refusal } from "./refusal";
 import { overrideSchema, type Settings, settingsSchema } from "./schema";
@@ -14,6 +17,11 @@ export function parseRestriction(value: unknown, origin: string): Override[] {
   const schema = z.object({ restrict: overrideSchema.optional() }).optional();
   const restrict = validate(schema, value, origin, ["gatehouse"])?.restrict;
   return restrict ? [overrideOf(restrict, origin)] : [];
+}
+
+export function readRestriction(folder: string): Override[] {
+  const path = join(folder, ".vscode", "settings.json");
+  return existsSync(path) ? parseRestriction(readSettingsFile(path), path) : [];
 }
 
 export function parseOverride(value: unknown, origin: string): Override {

@@ -61,19 +61,30 @@ export class Store {
     const names = entriesOf(folder)
       .map(({ name }) => name)
       .filter((name) => name.endsWith(".json") && name >= compact(since));
-    return names.sort().flatMap((name) => {
-      try {
-        const turn = JSON.parse(fs.readFileSync(join(folder, name), "utf8")) as TurnChanges;
-        return turn.v === 1 && basename(this.pathOf(turn)) === name ? turn : [];
-      } catch {
-        return [];
-      }
-    });
+    return names.sort().flatMap((name) => readTurn(join(folder, name)) ?? []);
   }
 
-  private pathOf({ time, id }: TurnChanges): string {
-    return join(this.folder, "turns", `${compact(time)}-${id}.json`);
+  private pathOf(turn: TurnChanges): string {
+    return join(this.folder, "turns", nameOf(turn));
   }
+}
+
+export function findTurn(store: string, id: string): TurnChanges | undefined {
+  const entry = entriesOf(join(store, "turns")).find(({ name }) => name.endsWith(`-${id}.json`));
+  return entry && readTurn(join(store, "turns", entry.name));
+}
+
+function readTurn(path: string): TurnChanges | undefined {
+  try {
+    const turn = JSON.parse(fs.readFileSync(path, "utf8")) as TurnChanges;
+    return turn.v === 1 && nameOf(turn) === basename(path) ? turn : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function nameOf({ time, id }: TurnChanges): string {
+  return `${compact(time)}-${id}.json`;
 }
 
 export function hashOf(content: Uint8Array | string): string {

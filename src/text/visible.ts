@@ -18,6 +18,12 @@ export function inert(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(CONTROL, spell);
 }
 
+/** JSON leaves C1 controls and direction marks as they are, and a terminal would obey them. */
+export function jsonLine(value: object): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(value).replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, escape)}\n`;
+}
+
 function spell(character: string): string {
   return SHORT[character] ?? `\\u{${character.codePointAt(0)?.toString(16).toUpperCase()}}`;
 }

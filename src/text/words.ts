@@ -9,6 +9,11 @@ export function cut(text: string, limit: number, missingAlready = 0): string {
   return `${kept}… [cut: ${count(text.length - kept.length + missingAlready, "more character")}]`;
 }
 
+export function duration(ms: number): string {
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  return ms < 5_400_000 ? `${Math.round(ms / 60_000)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

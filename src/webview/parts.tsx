@@ -6,7 +6,7 @@ import type { JudgedLocation } from "../policy/steps";
 import { visible } from "../text/visible";
 import { shortPath } from "../text/words";
 
-const OUTCOMES: Record<Outcome, { icon: string; label: string }> = {
+export const OUTCOME_MARKS: Record<Outcome, { icon: string; label: string }> = {
   allowed: { icon: "pass", label: "Allowed" },
   denied: { icon: "error", label: "Denied" },
   unapproved: { icon: "warning", label: "Unapproved" },
@@ -19,7 +19,7 @@ export function Icon({ name, label }: { name: string; label?: string }): JSX.Ele
 }
 
 export function OutcomeMark({ outcome }: { outcome: Outcome }): JSX.Element {
-  const { icon, label } = OUTCOMES[outcome] ?? { icon: "question", label: outcome };
+  const { icon, label } = OUTCOME_MARKS[outcome] ?? { icon: "question", label: outcome };
   return (
     <span class={`outcome ${outcome}`}>
       <Icon name={icon} />
@@ -81,7 +81,7 @@ export function Offered({ options, selected }: { options: Option[]; selected?: s
 const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const EARLIER = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
 
-export function when(stamp: string): string {
+export function when(stamp: string | number): string {
   const time = new Date(stamp);
   if (Number.isNaN(time.getTime())) return "";
   return (time.toDateString() === new Date().toDateString() ? TODAY : EARLIER).format(time);

@@ -18,5 +18,6 @@ export function writeStateFile(path: string, content: string): string {
   return path;
 }
 
-/** The snapshot worker's script, which the build puts beside the bundles. */
+/** The workers' scripts, which the build puts beside the bundles. */
 export const WORKER = resolve(__dirname, "snapshot-worker.js");
+export const HISTORY_WORKER = resolve(__dirname, "history-worker.js");

@@ -41,12 +41,17 @@ export async function roundTrips(agent) {
 
 /** Prints the medians over several runs of each. */
 export function report(title, gatehouse, baseline) {
-  const figure = (runs, name) => Number(median(runs.map((run) => run[name])).toPrecision(3));
+  const figure = (runs, name) => median(runs.map((run) => run[name]));
   const rows = Object.keys(gatehouse[0]).map((name) => {
     const [ours, base] = [figure(gatehouse, name), figure(baseline, name)];
-    return `| ${name} | ${ours} | ${base} | ${(ours / base).toFixed(1)} |`;
+    return [name, ours, base, (ours / base).toFixed(1)];
   });
-  process.stdout.write(
-    `\n| ${title} | Gatehouse, ms | Baseline, ms | Ratio |\n|---|---|---|---|\n${rows.join("\n")}\n`,
-  );
+  table([title, "Gatehouse, ms", "Baseline, ms", "Ratio"], rows);
+}
+
+export function table(header, rows) {
+  const cell = (value) =>
+    typeof value === "number" ? value.toLocaleString("en", { maximumSignificantDigits: 3 }) : value;
+  const lines = [header, ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`);
+  process.stdout.write(`\n${lines.toSpliced(1, 0, `|${"---|".repeat(header.length)}`).join("\n")}\n`);
 }

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { expect, test } from "vitest";
 import { protectionRules } from "../../src/policy/protect";
-import { Thread } from "../../src/snapshots/thread";
+import { Thread } from "../../src/workspace/thread";
 import { useScratch } from "../support/scratch";
 import { median } from "./measure";
 
@@ -37,7 +37,7 @@ test.each([5000, 50_000, 500_000])("snapshots of %i files of 4 kB", async (files
     quota: 2 ** 33,
     maxFiles: 1e6,
   };
-  const thread = new Thread(resolve("dist/snapshot-worker.js"));
+  const thread = new Thread<any>(resolve("dist/snapshot-worker.js"));
   const first = await timed(() => thread.run("start", ground));
   const later = [];
   for (const id of ["a", "b", "c"]) {
@@ -52,7 +52,7 @@ test.each([5000, 50_000, 500_000])("snapshots of %i files of 4 kB", async (files
   clearInterval(watch);
   await thread.run("close");
   await thread.stop();
-  const next = new Thread(resolve("dist/snapshot-worker.js"));
+  const next = new Thread<any>(resolve("dist/snapshot-worker.js"));
   const again = await timed(() => next.run("start", ground));
   await next.stop();
   const figures = [first, median(later), again, Math.round(delay.max / 1e6), Math.round((peak - memory) / 2 ** 20)];

@@ -38,6 +38,7 @@ test("markdown shows while it streams, and an agent's HTML, images and command l
 test("Decisions is live, also for the CLI, and a location opens its file", async () => {
   const decisions = await t.editor.decisions();
   await (await t.start((agent) => agent.read("src/main.ts"))).done();
+  await decisions.getByText("1 routine read").click();
   await decisions.getByRole("button", { name: "src/main.ts" }).click();
   await t.editor.page.locator(".tab.active", { hasText: "main.ts" }).waitFor();
   await cli(t.scratch, ["run", "--agent", "demo", "hello"]);

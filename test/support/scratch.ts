@@ -45,9 +45,14 @@ export function createScratch(files = {}) {
     /** What each of its scripts returned. */
     returned: () => jsonLines(agentLog).flatMap((entry) => ("returned" in entry ? [entry.returned] : [])),
     /** The records on disk, oldest first. */
-    records() {
+    records: () => {
       const folder = join(state, "history");
-      const segments = fs.existsSync(folder) ? fs.readdirSync(folder).sort() : [];
+      const segments = fs.existsSync(folder)
+        ? fs
+            .readdirSync(folder)
+            .filter((name) => name.endsWith(".jsonl"))
+            .sort()
+        : [];
       return segments.flatMap((name) => jsonLines(join(folder, name))).sort((a, b) => a.time.localeCompare(b.time));
     },
     reasons: () => scratch.records().map(({ reason }) => reason),

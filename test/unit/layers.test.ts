@@ -21,6 +21,7 @@ test.each([
   ["editor", "../acp/connection"],
   ["webview/chat", "../../session/session"],
   ["webview", "node:path"],
+  ["webview", "../history/query"],
 ])("the lint fails %s for importing %s", (layer, module) => {
   const { status, output } = lint({
     [`src/${layer}/planted.ts`]: `import { a } from "${module}";\nexport const b = a;\n`,

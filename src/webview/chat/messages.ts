@@ -88,6 +88,7 @@ export type ToChat =
   | { type: "changes"; changes: EntryChange[] }
   | { type: "draft"; draft: Prompt; history: string[] }
   | { type: "mentions"; query: string; items: Attachment[] }
+  | { type: "reveal"; entry?: number }
   | { type: "focus" };
 
 export type FromChat =

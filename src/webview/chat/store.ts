@@ -16,6 +16,8 @@ export const draft = signal<Prompt>({ text: "", attachments: [] });
 export const history = signal<string[]>([]);
 export const mentions = signal<{ query: string; items: Attachment[] }>();
 export const focusRequests = signal(0);
+/** The entry that the person has come to from Decisions. */
+export const revealed = signal<number>();
 
 const channel = openChannel<ToChat, FromChat>((message) => batch(() => receive(message)));
 
@@ -48,7 +50,11 @@ function receive(message: ToChat): void {
     case "mentions":
       mentions.value = message;
       return;
+    case "reveal":
+      revealed.value = message.entry;
+      return;
     case "focus":
+      revealed.value = undefined;
       focusRequests.value++;
   }
 }

@@ -1,4 +1,6 @@
+import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { Kind } from "../../policy/action";
 import { explain } from "../../policy/reason";
 import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/entry";
@@ -8,7 +10,7 @@ import { Icon, LocationLine, Offered, OutcomeMark, PathLink, RuleLine } from "..
 import { DiffLines, Output, Picture } from "./content";
 import { GrantButton } from "./grant-button";
 import type { Choice } from "./messages";
-import { post } from "./store";
+import { post, revealed } from "./store";
 
 const MAX_FACTS = 30;
 const MAX_FACT = 600;
@@ -45,8 +47,18 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
   const title = visible(repeats ? (entry.tool ?? kind) : entry.title);
   const flagged = decisions.flatMap(({ outOfScope }) => outOfScope);
   const links = paths.filter((path) => path !== workspace && !flagged.some((location) => location.path === path));
+  const card = useRef<HTMLElement>(null);
+  const isRevealed = useComputed(() => revealed.value === entry.id).value;
+  useEffect(() => {
+    if (isRevealed) card.current?.scrollIntoView({ block: "center" });
+  }, [isRevealed]);
   return (
-    <section class={waiting ? "card waiting" : "card"} aria-label={`Tool call: ${title}`}>
+    <section
+      ref={card}
+      aria-current={isRevealed}
+      class={waiting ? "card waiting" : "card"}
+      aria-label={`Tool call: ${title}`}
+    >
       <header>
         <Icon name={KIND_ICONS[kind]} label={kind} />
         <span class="title">{title}</span>

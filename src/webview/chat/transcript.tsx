@@ -6,7 +6,7 @@ import { Icon } from "../parts";
 import { Item } from "./item";
 import type { LiveView } from "./messages";
 import { Notice, OfferButton } from "./notice";
-import { entries, families, focusRequests, run, status } from "./store";
+import { entries, families, focusRequests, revealed, run, status } from "./store";
 import { Welcome } from "./welcome";
 
 const NEAR_END_PX = 24;
@@ -41,7 +41,13 @@ export function Transcript(): JSX.Element {
     return () => observer.disconnect();
   }, []);
   useSignalEffect(() => {
-    if (focusRequests.value > 0) follow();
+    if (revealed.value === undefined) return focusRequests.value > 0 ? follow() : undefined;
+    const top =
+      families
+        .peek()
+        .get(undefined)
+        ?.findLastIndex((entry) => entry.peek().id <= (revealed.peek() ?? 0)) ?? 0;
+    pinned.value = Math.max(0, top - PAGE / 2);
   });
   const showEarlier = (): void => {
     pinned.value = Math.max(0, first - PAGE);

@@ -1,5 +1,68 @@
-import type { Page } from "../../history/query";
+import type { Filter } from "../../history/filter";
+import type { DecisionRecord } from "../../history/record";
+import type { Replayed } from "../../history/replay";
+import type { Proposal } from "../../history/suggest";
+import type { Tally } from "../../history/tally";
+import type { Explanation } from "../../session/explain";
+import type { FileChange } from "../../snapshots/format";
 
-export type ToDecisions = ({ type: "page"; revealed?: string } & Page) | { type: "error"; text: string };
+export const TABS = ["history", "replay", "suggest"] as const;
+export type Tab = (typeof TABS)[number];
 
-export type FromDecisions = { type: "ready" } | { type: "more" } | { type: "open"; path: string };
+/** What the view wants to show. */
+export interface Query {
+  tab: Tab;
+  filter: Filter;
+  /** How many decisions, besides routine reads. */
+  limit: number;
+  /** The profile to replay under. */
+  profile: string;
+}
+
+export interface Found {
+  tab: "history";
+  records: DecisionRecord[];
+  more: boolean;
+  /** Absent until the whole history has been searched. */
+  tally?: Tally;
+  damaged: number;
+}
+
+export interface Replay {
+  tab: "replay";
+  changes: { record: DecisionRecord; replayed: Replayed }[];
+  /** How many would have each new outcome. */
+  totals: Partial<Record<Replayed["outcome"], number>>;
+  replayed: number;
+  done: boolean;
+}
+
+export interface Proposals {
+  tab: "suggest";
+  proposals: Proposal[];
+}
+
+export type Result = Found | Replay | Proposals;
+
+/** What the view knows of its window. */
+export interface Surroundings {
+  workspaces: string[];
+  /** The titles of the sessions that the chat can open. */
+  sessions: Record<string, string>;
+}
+
+export type ToDecisions =
+  | { type: "start"; surroundings: Surroundings; focus?: Pick<Filter, "id" | "file"> }
+  | { type: "result"; result: Result; surroundings: Surroundings; profiles?: string[]; profile?: string }
+  | { type: "explanation"; id: string; explanation: Explanation }
+  | { type: "error"; text: string };
+
+export type RecordAction = "explain" | "showInChat" | "showRule" | "makeRule" | "copyTool" | "copyRecord";
+
+export type FromDecisions =
+  | { type: "ready" }
+  | { type: "query"; query: Query }
+  | { type: "open"; path: string }
+  | { type: "record"; action: RecordAction; record: DecisionRecord }
+  | { type: "diff"; change: FileChange; workspace: string }
+  | { type: "accept"; proposal: Proposal };

@@ -1,0 +1,24 @@
+import { BUILT_IN } from "../agents/built-in";
+import type { ContextFor } from "../history/replay";
+import type { Context } from "../policy/profile";
+import { readRestriction } from "../settings/validate";
+import { contextOf, forAgent, type Setup } from "./setup";
+
+/** The context that a new session in the record's workspace would have. `own` holds for its workspace in place of the files there. */
+export function replayContexts(setup: Setup, state: string, own?: string): ContextFor {
+  const known = new Map<string, Context>();
+  return ({ agent, workspace, gate }, profile) => {
+    const key = JSON.stringify([profile, agent, workspace, gate?.folders, gate?.scratch]);
+    let context = known.get(key);
+    if (!context) {
+      const folders = gate?.folders ?? [{ realPath: workspace, ignoresCase: false }];
+      const overrides =
+        workspace === own ? setup.overrides : folders.flatMap(({ realPath }) => readRestriction(realPath));
+      const adapter = BUILT_IN.get(agent);
+      const about = { adapter, label: adapter?.label ?? agent, scratch: gate?.scratch ?? [] };
+      context = forAgent(contextOf(profile, agent, { ...setup, overrides }, folders, state), about);
+      known.set(key, context);
+    }
+    return context;
+  };
+}
