@@ -1,14 +1,14 @@
 // The parts of `gatehouse history` that need the gate and the settings.
 import { History } from "../history/query";
 import { type Replayed, replay } from "../history/replay";
-import { ANSWERS, propose } from "../history/suggest";
+import { propose } from "../history/suggest";
 import { citeRule } from "../policy/rule";
 import { describeStep } from "../policy/steps";
 import { explainDecision } from "../session/explain";
 import { replayContexts } from "../session/replay-context";
 import { resolveProfile } from "../settings/profiles";
 import { CAUSE_WORDS, describeChange } from "../text/change-words";
-import { describeReplayed, replayWords } from "../text/replay-words";
+import { replayWords, WOULD } from "../text/replay-words";
 import { visible } from "../text/visible";
 import { count, shortPath } from "../text/words";
 import { printJson } from "./decision-text";
@@ -43,14 +43,16 @@ export function judging({ settings: file, replay: profile, explain, json }: Hist
           (change) =>
             `Changed: ${shortPath(change.path, record.workspace)}  ${describeChange(change)}  ${CAUSE_WORDS[change.cause]}`,
         ),
-        ...(now ? [`→ ${describeReplayed(now)}${now.reason ? ` [${now.reason}]` : ""}`] : []),
+        ...(now
+          ? [["→", WOULD[now.outcome], now.detail, now.reason && `[${now.reason}]`].filter(Boolean).join(" ")]
+          : []),
         ...(now?.rule ? [`  Rule: ${citeRule(now.rule)}`] : []),
       ];
       return { fields: { replay: now, explanation }, lines: lines.map((line) => `  ${line}`) };
     },
     summary: () => (profile === undefined ? undefined : replayWords(replayed, totals)),
     suggest(workspace) {
-      const proposals = propose(new History(state).search({ text: ANSWERS, workspace }).records(), contextFor);
+      const proposals = propose(new History(state), workspace, contextFor);
       for (const proposal of proposals) {
         const { spared, profile: name, rules } = proposal;
         const lines = [

@@ -3,7 +3,14 @@ import * as vscode from "vscode";
 import type { Filter } from "../history/filter";
 import { createHistoryFolder } from "../history/segments";
 import { messageOf } from "../text/words";
-import type { FromDecisions, Query, Result, Surroundings, ToDecisions } from "../webview/decisions/messages";
+import {
+  type FromDecisions,
+  PAGE,
+  type Query,
+  type Result,
+  type Surroundings,
+  type ToDecisions,
+} from "../webview/decisions/messages";
 import { realPath } from "../workspace/real-path";
 import { HISTORY_WORKER } from "../workspace/state";
 import { Thread } from "../workspace/thread";
@@ -25,9 +32,9 @@ export class DecisionsView implements vscode.Disposable {
   );
   private worker?: Thread<HistoryJobs>;
   private watcher?: FSWatcher;
-  private query?: Query;
-  /** What to go to, kept for a view that is still loading. */
-  private focus?: Pick<Filter, "id" | "file">;
+  private query: Query = { tab: "history", filter: this.ownFilter(), limit: PAGE, profile: "" };
+  /** The last result, kept for a view that is still loading. */
+  private shown?: ToDecisions;
   private loading: Promise<void> = Promise.resolve();
   private refreshIsDue = false;
 
@@ -46,8 +53,11 @@ export class DecisionsView implements vscode.Disposable {
 
   /** Goes to one decision, or to those about a file. */
   async show(focus?: Pick<Filter, "id" | "file">): Promise<void> {
-    this.focus = focus ?? {};
-    this.start();
+    // One decision, or a file's, may be from any workspace.
+    if (focus || this.query.filter.id) {
+      this.ask({ ...this.query, tab: "history", filter: focus ?? this.ownFilter() });
+      this.start();
+    }
     await this.panel.show();
   }
 
@@ -57,7 +67,7 @@ export class DecisionsView implements vscode.Disposable {
   }
 
   async export(): Promise<void> {
-    await (await loadActions()).exportDecisions(this.query?.filter ?? { workspace: this.surroundings().workspaces });
+    await (await loadActions()).exportDecisions(this.query.filter);
   }
 
   async clear(): Promise<void> {
@@ -75,8 +85,7 @@ export class DecisionsView implements vscode.Disposable {
       case "ready":
         return this.start();
       case "query":
-        [this.query, this.focus] = [message.query, undefined];
-        return (this.loading = this.load(true));
+        return this.ask(message.query);
       case "open":
         return openPath(message.path);
       case "diff":
@@ -93,21 +102,31 @@ export class DecisionsView implements vscode.Disposable {
     }
   }
 
+  private ask(query: Query): void {
+    [this.query, this.shown] = [query, undefined];
+    this.loading = this.load(true);
+  }
+
   private start(): void {
-    this.panel.post({ type: "start", surroundings: this.surroundings(), focus: this.focus });
+    this.panel.post({ type: "start", surroundings: this.surroundings(), query: this.query });
+    if (this.shown) this.panel.post(this.shown);
+  }
+
+  private ownFilter(): { workspace: string[] } {
+    return { workspace: workspaceFolders().flatMap(({ uri }) => realPath(uri.fsPath) ?? []) };
   }
 
   private surroundings(): Surroundings {
     return {
-      workspaces: workspaceFolders().flatMap(({ uri }) => realPath(uri.fsPath) ?? []),
+      workspaces: this.ownFilter().workspace,
       sessions: Object.fromEntries(this.chat.conversations.list().map(({ id, title }) => [id, title])),
     };
   }
 
-  /** The worker starts while the page loads. */
+  /** The search runs while the page loads. */
   private wake(): void {
     this.worker ??= new Thread(HISTORY_WORKER);
-    this.refresh();
+    this.ask(this.query);
   }
 
   private rest(): void {
@@ -129,19 +148,22 @@ export class DecisionsView implements vscode.Disposable {
 
   private async load(asFound: boolean): Promise<void> {
     const { query, worker: thread } = this;
-    if (!query || !thread) return;
+    if (!thread) return;
     try {
       this.follow();
       const judging = query.tab === "history" ? undefined : (await loadActions()).readProfiles(query.profile);
       const { setup, profiles, profile = query.profile } = judging ?? {};
       const post = (result: Result | undefined): void => {
-        if (result && query === this.query)
-          this.panel.post({ type: "result", result, surroundings: this.surroundings(), profiles, profile });
+        if (!result || query !== this.query) return;
+        this.shown = { type: "result", result, surroundings: this.surroundings(), profiles, profile };
+        this.panel.post(this.shown);
       };
       const job = { query: { ...query, profile }, setup, workspace: workingFolder() };
       post(await thread.run("show", job, asFound ? post : undefined));
     } catch (error) {
-      if (thread === this.worker) this.panel.post({ type: "error", text: messageOf(error) });
+      if (thread !== this.worker) return;
+      this.shown = { type: "error", text: messageOf(error) };
+      this.panel.post(this.shown);
     }
   }
 

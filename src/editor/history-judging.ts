@@ -1,7 +1,7 @@
 // The tabs of the Decisions view that run the gate. They need the settings' code, so the worker loads this on first use.
 import type { History } from "../history/query";
 import { replay } from "../history/replay";
-import { ANSWERS, propose } from "../history/suggest";
+import { propose } from "../history/suggest";
 import { replayContexts } from "../session/replay-context";
 import type { Setup } from "../session/setup";
 import type { Query, Replay, Result } from "../webview/decisions/messages";
@@ -35,9 +35,7 @@ export function* replayAll(
   return { ...result, done: true };
 }
 
-export function* suggest(history: History, { filter }: Query, { setup, state, workspace }: Window): Work {
+export function suggest(history: History, { filter }: Query, { setup, state, workspace }: Window): Result {
   // No other filter applies, or it could hide a rejection.
-  const search = history.search({ text: ANSWERS, workspace: filter.workspace });
-  for (const _ of search.hits()) yield undefined;
-  return { tab: "suggest", proposals: propose(search.records(), replayContexts(setup, state, workspace)) };
+  return { tab: "suggest", proposals: propose(history, filter.workspace, replayContexts(setup, state, workspace)) };
 }

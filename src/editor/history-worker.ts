@@ -33,7 +33,12 @@ const jobs = {
   /** Resolves to undefined if a newer query has taken its place. */
   async show(job: Job, tell: (soFar: Result) => void): Promise<Result | undefined> {
     latest = job;
-    const work = await begin(job);
+    const { query, setup, workspace } = job;
+    const judging = setup && { ...(await import("./history-judging")), window: { setup, state, workspace } };
+    if (judging && query.tab === "suggest") return judging.suggest(answers, query, judging.window);
+    const work = judging
+      ? judging.replayAll(decisions, query, judging.window)
+      : find(decisions.search(query.filter), query.limit);
     let [paused, told] = [performance.now(), -Infinity];
     let untold: Result | undefined;
     for (let step = work.next(); ; step = work.next()) {
@@ -72,14 +77,6 @@ const jobs = {
 export type HistoryJobs = typeof jobs;
 
 serve(jobs);
-
-async function begin({ query, setup, workspace }: Job): Promise<Work> {
-  if (!setup) return find(decisions.search(query.filter), query.limit);
-  const { replayAll, suggest } = await import("./history-judging");
-  return query.tab === "replay"
-    ? replayAll(decisions, query, { setup, state, workspace })
-    : suggest(answers, query, { setup, state, workspace });
-}
 
 function* find(search: Search, limit: number): Work {
   const found: Found = { tab: "history", records: [], more: false, damaged: 0 };

@@ -46,7 +46,9 @@ export async function showRule({ origin, ...fields }: Rule, profile: string): Pr
 async function editorOpenedBy(command: string): Promise<vscode.TextEditor | undefined> {
   let listener: vscode.Disposable | undefined;
   const heard = new Promise((resolve) => {
-    listener = vscode.window.onDidChangeActiveTextEditor((editor) => editor && resolve(editor));
+    listener = vscode.window.onDidChangeActiveTextEditor(
+      (editor) => /settings\.json$|\.code-workspace$/.test(editor?.document.uri.path ?? "") && resolve(editor),
+    );
   });
   await vscode.commands.executeCommand(command);
   await Promise.race([heard, sleep(1000)]);

@@ -1,5 +1,5 @@
 // The two directions between an action as the gate saw it and what a record keeps of that.
-import { resolve } from "node:path";
+
 import type { Action, Location } from "../policy/action";
 import { shortCeiling } from "../policy/ceiling";
 import type { Verdict } from "../policy/decide";
@@ -7,6 +7,7 @@ import type { Context } from "../policy/profile";
 import { holds } from "../policy/scope";
 import { parseLine } from "../policy/shell/parse";
 import { whyNotAllowed } from "../policy/steps";
+import { isDirect } from "../policy/subject";
 import type { DecisionRecord, Judgement } from "./record";
 
 export function judgementOf(action: Action, context: Context, verdict: Verdict): Judgement {
@@ -25,7 +26,7 @@ export function judgementOf(action: Action, context: Context, verdict: Verdict):
     foreignShell: action.line?.foreign || undefined,
     writes: writes?.length ? writes.map(({ length }) => length) : undefined,
     reaches: reaches?.length
-      ? reaches.map((reach) => (reach.realPath === resolve(cwd, reach.path) ? reach.realPath : reach))
+      ? reaches.map((reach) => (isDirect(reach, cwd) ? (reach.realPath as string) : reach))
       : undefined,
     folders: workspace.length > 1 || workspace[0]?.ignoresCase ? workspace : undefined,
     scratch: used.length > 0 ? used : undefined,

@@ -4,6 +4,7 @@ import { type Hits, type Scanner, scanner } from "./scan";
 import { listSegments, type Segment, withSegment } from "./segments";
 
 const BATCH = 200;
+const NEAR_BYTES = 100_000;
 
 interface Found {
   time: number;
@@ -96,8 +97,15 @@ export class Search {
     const records = new Map<Found, DecisionRecord>();
     for (const path of new Set(lines.map((line) => line.path))) {
       withSegment(path, (read) => {
-        for (const line of lines.filter((each) => each.path === path)) {
-          const record = parseRecord(read(line.start, line.length).toString());
+        // Lines that lie close together are read with one call.
+        const own = lines.filter((each) => each.path === path).sort((a, b) => a.start - b.start);
+        let [block, offset]: [Buffer, number] = [Buffer.alloc(0), 0];
+        for (const line of own) {
+          if (line.start + line.length > offset + block.length) {
+            const last = own.findLast(({ start }) => start < line.start + NEAR_BYTES) as Found;
+            [block, offset] = [read(line.start, last.start + last.length - line.start), line.start];
+          }
+          const record = parseRecord(block.toString("utf8", line.start - offset, line.start - offset + line.length));
           if (record) records.set(line, record);
           else this.unparsed.add(`${path} ${line.start}`);
         }

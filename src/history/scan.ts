@@ -20,10 +20,11 @@ export interface Hits {
 const WORD = String.raw`"[^"\n]*"`;
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
 const HEAD = new RegExp(
-  String.raw`\{"v":1,"id":${WORD},"time":"([^"\n]*)","turn":[^,\n]*,` +
-    `("session":${WORD},"workspace":${STRING},"outcome":${WORD},"source":${WORD},"kind":${WORD},"agent":${STRING})`,
+  String.raw`\{"v":1,"id":${WORD},"time":"([\d-]{10}T\d\d):\d\d:\d\d\.\d\d\dZ","turn":[^,\n]*,` +
+    `("session":${WORD},"workspace":${STRING},"outcome":${WORD},"source":${WORD},("kind":${WORD},"agent":${STRING}))`,
   "y",
 );
+const CLOSING_BRACE = 0x7d;
 /** The next quote closes a value, so the match is in no key. */
 const IN_VALUE = String.raw`(?=[^"\\\n]*(?:\\.[^"\\\n]*)*"[,}\]])`;
 
@@ -35,59 +36,84 @@ export function scanner({ text, file, id }: Needles): Scanner {
     source ? new RegExp(source, "g") : [],
   );
   const leading = values[0] ?? words;
-  const matches = (line: string): boolean =>
-    values.every((value) => line.search(value) >= 0) && (!words || holdsWords(line, words));
+  const matches = (line: string, searchedFrom: number): boolean =>
+    values.every((value) => line.search(value) >= 0) && (!words || holdsWords(line, words, searchedFrom));
 
   return (segment) => {
-    const columns = { cell: [] as number[], time: [] as number[], start: [] as number[], length: [] as number[] };
-    const cells = new Map<string, number>();
-    const facets: Facets[] = [];
-    let damaged = 0;
-    /** False for a damaged line. */
-    const take = (given: string, start: number): boolean => {
-      const own = given.endsWith("}") ? headOf(given) : null;
-      const line = own ? given : rewritten(given);
-      const head = own ?? headOf(line);
-      const time = Date.parse(head?.[1] ?? "");
-      if (!head || Number.isNaN(time)) return given.trim() === "";
-      if (leading && !matches(line)) return true;
-      const key = head[2] as string;
-      let cell = cells.get(key);
-      if (cell === undefined) {
-        const parsed = parseFacets(key);
-        if (!parsed) return false;
-        cells.set(key, (cell = facets.push(parsed) - 1));
-      }
-      columns.cell.push(cell);
-      columns.time.push(time);
-      columns.start.push(start);
-      columns.length.push(given.length);
-      return true;
-    };
+    const columns = new Columns();
     eachBlock(segment, (block, offset) => {
       const lines = block.toString("latin1");
-      for (let start = 0; start < lines.length; ) {
+      for (let start = 0, end = 0; start < lines.length; start = end + 1) {
         if (leading) {
           leading.lastIndex = start;
           if (!leading.test(lines)) return;
-          start = lines.lastIndexOf("\n", leading.lastIndex - 1) + 1;
+          // Where most lines match, the match is in the line at hand.
+          end = lines.indexOf("\n", start);
+          if (end >= 0 && end < leading.lastIndex) start = lines.lastIndexOf("\n", leading.lastIndex - 1) + 1;
         }
-        const found = lines.indexOf("\n", start);
-        const end = found < 0 ? lines.length : found;
-        if (!take(lines.slice(start, end), offset + start)) damaged++;
-        start = end + 1;
+        end = lines.indexOf("\n", start);
+        if (end < 0) end = lines.length;
+        const given = lines.slice(start, end);
+        const head = (block[end - 1] === CLOSING_BRACE && headOf(given)) || headOf(rewritten(given));
+        if (!head) columns.damaged += Number(given.trim() !== "");
+        else if (!leading || matches(head.input, head[0].length - (head[3] as string).length))
+          columns.add(head, offset + start, given.length);
       }
     });
-    return {
-      size: segment.size,
-      cells: facets,
-      cell: new Uint32Array(columns.cell),
-      time: new Float64Array(columns.time),
-      start: new Float64Array(columns.start),
-      length: new Uint32Array(columns.length),
-      damaged,
-    };
+    return columns.hits(segment.size);
   };
+}
+
+class Columns {
+  damaged = 0;
+  private readonly keys: string[] = [];
+  private readonly cells: Facets[] = [];
+  private readonly rows = { cell: [] as number[], time: [] as number[], start: [] as number[], length: [] as number[] };
+  private hour = { text: "", time: 0 };
+
+  add(head: RegExpExecArray, start: number, length: number): void {
+    const [time, cell] = [this.timeOf(head), this.cellOf(head[2] as string)];
+    if (cell < 0 || Number.isNaN(time)) {
+      this.damaged++;
+      return;
+    }
+    this.rows.cell.push(cell);
+    this.rows.time.push(time);
+    this.rows.start.push(start);
+    this.rows.length.push(length);
+  }
+
+  hits(size: number): Hits {
+    const { cells, damaged, rows } = this;
+    const [cell, length] = [new Uint32Array(rows.cell), new Uint32Array(rows.length)];
+    return {
+      size,
+      cells,
+      damaged,
+      cell,
+      length,
+      time: new Float64Array(rows.time),
+      start: new Float64Array(rows.start),
+    };
+  }
+
+  /** A segment has a dozen cells, and comparing with each is quicker than hashing the key. */
+  private cellOf(key: string): number {
+    const known = this.keys.lastIndexOf(key);
+    const facets = known < 0 ? parseFacets(key) : undefined;
+    if (!facets) return known;
+    this.keys.push(key);
+    return this.cells.push(facets) - 1;
+  }
+
+  /** `Date.parse` on every line would take a third of the scan. */
+  private timeOf({ input, 1: hour = "" }: RegExpExecArray): number {
+    if (hour !== this.hour.text) this.hour = { text: hour, time: Date.parse(`${hour}:00Z`) };
+    const zone = input.indexOf('Z","turn"');
+    const digit = (back: number): number => input.charCodeAt(zone - back) - 48;
+    const seconds = (digit(9) * 10 + digit(8)) * 60 + digit(6) * 10 + digit(5);
+    return this.hour.time + seconds * 1000 + digit(3) * 100 + digit(2) * 10 + digit(1);
+  }
 }
 
 function headOf(line: string): RegExpExecArray | null {
@@ -98,7 +124,8 @@ function headOf(line: string): RegExpExecArray | null {
 /** A sound line that another program has written in its own way, as we would write it. */
 function rewritten(line: string): string {
   const record = parseRecord(Buffer.from(line, "latin1").toString());
-  return record ? Buffer.from(JSON.stringify(bound(record))).toString("latin1") : "";
+  const own = record && bound({ ...record, time: new Date(record.time).toISOString() });
+  return own ? Buffer.from(JSON.stringify(own)).toString("latin1") : "";
 }
 
 function parseFacets(fields: string): Facets | undefined {
@@ -110,12 +137,12 @@ function parseFacets(fields: string): Facets | undefined {
 }
 
 /** The fields from `kind` up to `options` are searched. */
-function holdsWords(line: string, words: RegExp): boolean {
-  words.lastIndex = line.indexOf(',"kind":');
+function holdsWords(line: string, words: RegExp, from: number): boolean {
+  words.lastIndex = from;
   for (let match = words.exec(line); match; match = words.exec(line)) {
     let slashes = 0;
     while (line[match.index - slashes - 1] === "\\") slashes++;
-    if (slashes % 2 === 0) return match.index < line.indexOf(',"options":[');
+    if (slashes % 2 === 0) return match.index < line.indexOf('ptions":[', match.index);
     // It began inside an escape, such as at the n of a line break.
     words.lastIndex = match.index + 1;
   }

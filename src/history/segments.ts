@@ -5,7 +5,8 @@ export const SEGMENT_SUFFIX = ".jsonl";
 /** No writer appends to a segment that is older, so such a one can be deleted without a lock. */
 export const SEGMENT_LIFE_MS = 3_600_000;
 
-const BLOCK_BYTES = 2 ** 19;
+/** V8 maps fresh memory for each string over 128 kB, which takes longer than searching it. */
+const BLOCK_BYTES = 120 * 1024;
 const MAX_LINE_BYTES = 2 ** 24;
 const NEWLINE = 0x0a;
 

@@ -3,12 +3,11 @@ import { decide } from "../policy/decide";
 import type { Context } from "../policy/profile";
 import type { RuleFields } from "../policy/rule";
 import { inWorkspace, suggestRules, withRules } from "../policy/suggest";
+import type { Filter } from "./filter";
 import { recordedAction } from "./judgement";
+import type { History } from "./query";
 import type { DecisionRecord } from "./record";
 import type { ContextFor } from "./replay";
-
-/** The text that finds every answer of the person's. */
-export const ANSWERS = "-by-user";
 
 const MIN_APPROVALS = 3;
 const MAX_APPROVALS = 5000;
@@ -37,8 +36,13 @@ interface Candidate extends Omit<Proposal, "spared"> {
 }
 
 /** The narrowest rules for what the person approved again and again, none of which covers anything that they rejected. */
-export function propose(records: Iterable<DecisionRecord>, contextFor: ContextFor): Proposal[] {
-  const { approved, rejected } = answersIn(records);
+export function propose(history: History, workspace: Filter["workspace"], contextFor: ContextFor): Proposal[] {
+  const answers = (outcome: string): Iterable<DecisionRecord> =>
+    history.search({ text: "-by-user", workspace, outcome: [outcome] }).records();
+  const approved = alike(answers("allowed"), "allowed-by-user", MAX_APPROVALS).filter(
+    ({ record }) => !record.gate?.partial,
+  );
+  const rejected = alike(answers("denied"), "rejected-by-user", Infinity);
   const chosen: Proposal[] = [];
   const spared = new Set<Asked>();
   const prompts = (asked: Asked[]): number => asked.reduce((sum, { times }) => sum + times, 0);
@@ -46,29 +50,31 @@ export function propose(records: Iterable<DecisionRecord>, contextFor: ContextFo
     (a, b) => a.width - b.width || prompts(b.from) - prompts(a.from),
   );
   for (const candidate of candidates) {
-    const { profile, workspace, label, rules, from } = candidate;
+    const { profile, label, rules, from } = candidate;
     // A wider rule is offered only for what the narrower ones leave.
     if (chosen.length === MAX_PROPOSALS || prompts(from.filter((asked) => !spared.has(asked))) < MIN_APPROVALS)
       continue;
-    const beside = chosen.filter((other) => other.profile === profile && other.workspace === workspace);
+    const beside = chosen.filter((other) => other.profile === profile && other.workspace === candidate.workspace);
     const together = newlyAllowed(candidate, [...beside.flatMap((other) => other.rules), ...rules], contextFor);
     if (rejected.some(together)) continue;
     const own = approved
       .filter(({ record }) => record.profile === profile)
       .filter(newlyAllowed(candidate, rules, contextFor));
     for (const asked of own) spared.add(asked);
-    chosen.push({ profile, workspace, label, rules, spared: prompts(own) });
+    chosen.push({ profile, workspace: candidate.workspace, label, rules, spared: prompts(own) });
   }
   return chosen.sort((a, b) => b.spared - a.spared);
 }
 
-function answersIn(records: Iterable<DecisionRecord>): Record<"approved" | "rejected", Asked[]> {
-  const [approved, rejected] = [new Map<string, Asked>(), new Map<string, Asked>()];
+/** The newest answers with this reason, each action once. */
+function alike(records: Iterable<DecisionRecord>, reason: string, limit: number): Asked[] {
+  const answers = new Map<string, Asked>();
+  let left = limit;
   for (const record of records) {
-    const { reason, profile, workspace, agent, source, tool, kind, command, cwd, url, env, locations, gate } = record;
-    const isApproval = reason === "allowed-by-user" && !gate?.partial && approved.size < MAX_APPROVALS;
-    const answers = reason === "rejected-by-user" ? rejected : isApproval ? approved : undefined;
-    if (!answers) continue;
+    if (record.reason !== reason) continue;
+    if (left-- === 0) break;
+    const { profile, workspace, agent, source, tool, kind, command, cwd, url, env, locations, gate } = record;
+
     const key = JSON.stringify([
       profile,
       workspace,
@@ -89,7 +95,7 @@ function answersIn(records: Iterable<DecisionRecord>): Record<"approved" | "reje
     const action = known?.action ?? recordedAction({ ...record, command: plain });
     if (action) answers.set(key, { record, action, times: (known?.times ?? 0) + 1 });
   }
-  return { approved: [...approved.values()], rejected: [...rejected.values()] };
+  return [...answers.values()];
 }
 
 function candidatesFor(approved: Asked[], contextFor: ContextFor): Candidate[] {

@@ -45,12 +45,13 @@ export function inScratch(realPath: string | null, { scratch, workspace }: Scope
 }
 
 export function holds(folder: string, path: string): boolean {
-  return relativeTo(folder, path) !== undefined;
+  const endsThere = path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep);
+  return endsThere && path.slice(0, folder.length) === folder;
 }
 
 /** The path below the folder, with forward slashes, or undefined if it is not inside. */
 export function relativeTo(folder: string, path: string): string | undefined {
-  if (path === folder) return "";
-  const prefix = folder.endsWith(sep) ? folder : folder + sep;
-  return path.startsWith(prefix) ? path.slice(prefix.length).replaceAll(sep, "/") : undefined;
+  if (!holds(folder, path)) return undefined;
+  const below = path.slice(folder.endsWith(sep) ? folder.length : folder.length + 1);
+  return sep === "/" ? below : below.replaceAll(sep, "/");
 }

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve, sep } from "node:path";
 import type { Action, Location } from "./action";
 import { type RelativePath, relativePath } from "./glob";
 import { relativeTo, type Scope } from "./scope";
@@ -27,26 +27,32 @@ export interface Subject {
   reached: Place[];
 }
 
+const URL_IN_WORD = /\b(?:https?|ftp|wss?|ssh|git):\/\/\S+/i;
+
+// These run for every request, and plain loops are several times faster than flatMap.
 export function subjectOf(action: Action, scope: Scope): Subject {
   const ignoreCase = scope.workspace.some((folder) => folder.ignoresCase);
-  const commands = allCommands(action.line?.commands ?? []);
   const programs = new Map<string, SimpleCommand[]>();
-  for (const command of commands) {
+  const hosts = action.url === undefined ? [] : [hostOf(action.url)];
+  for (const command of action.line ? allCommands(action.line.commands) : []) {
     const name = nameOf(command.words[0] ?? "", ignoreCase);
     programs.set(name, [...(programs.get(name) ?? []), command]);
+    for (const word of command.words) {
+      const url = word?.includes("://") && URL_IN_WORD.exec(word);
+      if (url) hosts.push(hostOf(url[0]));
+    }
   }
-  const inLine = commands.flatMap(({ words }) =>
-    words.flatMap((word) => /\b(?:https?|ftp|wss?|ssh|git):\/\/\S+/i.exec(word ?? "") ?? []),
-  );
-  const urls = action.url === undefined ? inLine : [action.url, ...inLine];
-  const names = (locations: Location[]): Place[] =>
-    locations.flatMap((location) => namesOf(location, action.cwd, scope));
+  const names = (locations: Location[]): Place[] => {
+    const places: Place[] = [];
+    for (const location of locations) places.push(...namesOf(location, action.cwd, scope));
+    return places;
+  };
   return {
     action,
     tool: action.tool?.toLowerCase(),
     ignoreCase,
     programs,
-    hosts: urls.map(hostOf),
+    hosts,
     targets: action.locations.map(({ realPath }) => placesOf(realPath ?? "", scope.workspace)),
     places: names(action.locations),
     reached: names(action.reaches ?? []),
@@ -54,19 +60,29 @@ export function subjectOf(action: Action, scope: Scope): Subject {
 }
 
 /** A link called `.env` is guarded by its own name, as well as by its target's. */
-export function namesOf({ path, realPath }: Location, cwd: string, scope: Scope): Place[] {
-  const written = path === realPath ? path : resolve(cwd, path);
-  const ignoresCase = scope.workspace.some((folder) => folder.ignoresCase);
-  const outside = [...scope.readable, ...scope.writable].map((folder) => ({ realPath: folder, ignoresCase }));
-  const paths = realPath === null || realPath === written ? [written] : [realPath, written];
-  return paths.flatMap((each) => placesOf(each, [...scope.workspace, ...outside]));
+export function namesOf({ path, realPath }: Location, cwd: string, { workspace, readable, writable }: Scope): Place[] {
+  const written = isDirect({ path, realPath }, cwd) ? (realPath as string) : resolve(cwd, path);
+  const folders = [...workspace];
+  const ignoresCase = workspace.some((folder) => folder.ignoresCase);
+  for (const folder of [...readable, ...writable]) folders.push({ realPath: folder, ignoresCase });
+  const places = placesOf(written, folders);
+  return realPath === null || realPath === written ? places : [...placesOf(realPath, folders), ...places];
+}
+
+/** Whether the name is the real path itself, or its plain end below the working folder. */
+export function isDirect({ path, realPath }: Location, cwd: string): boolean {
+  return path === realPath || (!isAbsolute(path) && realPath === cwd + sep + path);
 }
 
 export function placesOf(path: string, folders: Scope["workspace"]): Place[] {
-  return folders.flatMap(({ realPath: folder, ignoresCase }) => {
+  const places: Place[] = [];
+  for (const { realPath: folder, ignoresCase: ignoreCase } of folders) {
     const relative = relativeTo(folder, path);
-    return relative === undefined ? [] : { folder, ...relativePath(relative, ignoresCase) };
-  });
+    if (relative === undefined) continue;
+    const { text, lower } = relativePath(relative, ignoreCase);
+    places.push({ folder, text, lower, ignoreCase });
+  }
+  return places;
 }
 
 export function hostOf(url: string): string | null {

@@ -1,16 +1,12 @@
 import type { Replayed } from "../history/replay";
 import { count } from "./words";
 
-const WOULD = {
+export const WOULD = {
   allowed: "Would be allowed.",
   denied: "Would be denied.",
   asked: "Would be asked.",
   unknown: "Cannot be judged.",
 };
-
-export function describeReplayed({ outcome, detail }: Replayed): string {
-  return [WOULD[outcome], detail].filter(Boolean).join(" ");
-}
 
 export function replayWords(replayed: number, totals: Partial<Record<Replayed["outcome"], number>>): string {
   const parts = (["allowed", "asked", "denied", "unknown"] as const).flatMap((outcome) =>

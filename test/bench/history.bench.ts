@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { PAGE } from "../../src/webview/decisions/messages";
 import { Thread } from "../../src/workspace/thread";
 import { cli } from "../support/cli";
 import { EPOCH, record, writeSegment } from "../support/history";
@@ -91,7 +92,7 @@ describe.each([200, 2000])("%d segments", (segments) => {
         delay.enable();
         const thread = new Thread<any>(resolve("dist/history-worker.js"));
         const job = {
-          query: { ...query, limit: 50, profile: "auto-edit" },
+          query: { ...query, limit: PAGE, profile: "auto-edit" },
           setup: query.tab === "history" ? undefined : setup,
         };
         const result = await thread.run("show", job, () => (first ??= performance.now() - start));
@@ -128,8 +129,7 @@ describe.each([200, 2000])("%d segments", (segments) => {
     onTestFinished(editor.stop);
     await editor.page.addInitScript(() =>
       setInterval(() => {
-        for (const name of ["controls", "decision"])
-          if (document.querySelector(`.${name}`)) window[`${name}At`] ??= performance.now();
+        if (document.querySelector(".decision")) (window as any).decisionAt ??= performance.now();
       }, 2),
     );
     const runs = [];
@@ -144,14 +144,19 @@ describe.each([200, 2000])("%d segments", (segments) => {
           Object.assign(document.querySelector("input"), { value: "npm" }).dispatchEvent(new Event("input"));
           do await new Promise((resolve) => setTimeout(resolve, 5));
           while (document.querySelector("main").ariaBusy === "true");
-          return [(window as any).decisionAt - (window as any).controlsAt, performance.now() - start];
+          return [
+            (window as any).decisionAt -
+              (performance.getEntriesByType("resource").find(({ name }) => name.endsWith("decisions.js")) as any)
+                .responseEnd,
+            performance.now() - start,
+          ];
         }),
       );
     }
     expect(runs.flat().every(Number.isFinite)).toBe(true);
     table(
       [`The view, ${title}`, "ms"],
-      ["First page, from the empty view", "A search, with its counts"].map((name, at) => [
+      ["First page, from its script's arrival", "A search, with its counts"].map((name, at) => [
         name,
         median(runs.map((run) => run[at])),
       ]),

@@ -15,7 +15,7 @@ const savedRules = () =>
   JSON.parse(readFileSync(join(t.scratch.root, "data/Machine/settings.json"), "utf8"))["gatehouse.profiles"].ask.rules;
 
 beforeEach(async () => {
-  if (view) return;
+  if (view) return void (view = await t.editor.decisions());
   const here = {
     workspace: t.scratch.workspace,
     cwd: t.scratch.workspace,
@@ -123,13 +123,14 @@ test("a decision explains itself, and leads to its diff, its card and its rule",
   await t.chat.locator(".card", { hasText: "git push" }).getByTitle("Show in Decisions").click();
   await expect.poll(rows).toEqual(["git push origin main"]);
   await view.getByText("Show Rule").click();
+
   await page.locator('.monaco-editor[data-uri$="Machine/settings.json"] .selected-text').first().waitFor();
-  await t.editor.command("Copy");
+  await page.keyboard.press("Control+c");
   await expect
     .poll(async () => (await clipboard()).replace(/\s/g, ""))
     .toBe(JSON.stringify(rules[0]).replace(/\s/g, ""));
-  await t.editor.command("View: Close Editor");
-await button("Remove the filter One decision").click();
+  await page.locator(".monaco-modal-editor-block .codicon-close").first().click();
+  await button("Remove the filter One decision").click();
 });
 
 test("replay lists what another profile would change, and follows an edit of it; a suggestion is saved only by a click", async () => {
@@ -173,7 +174,7 @@ test("a damaged line is reported, the filtered decisions are exported, and clear
   await expect
     .poll(() => t.editor.page.locator(".quick-input-widget input").inputValue())
     .toBe(`${home}/decisions.csv`);
-  await t.editor.page.locator(".quick-input-widget").getByRole("button", { name: "Export" }).click();
+  await t.editor.page.keyboard.press("Enter");
   await t.editor.page.locator(".notifications-toasts").getByText("Exported 1 decision").waitFor();
   expect(t.scratch.read(`${home}/decisions.csv`).split("\r\n")).toEqual([
     expect.stringMatching(/^\uFEFFtime,outcome/),

@@ -7,7 +7,15 @@ import { screenshot, startEditor } from "../support/workbench";
 
 const SOURCE = 'export function greet(name) {\n  return "Helo, " + name;\n}\n';
 
-test("the real OpenCode is allowed, rejected and refused, and the three decisions outlive a reload", async () => {
+async function drag(page, sash, right, down) {
+  const { x, y, width, height } = await page.locator(sash).first().boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2 + right, y + height / 2 + down, { steps: 3 });
+  await page.mouse.up();
+}
+
+test("the real OpenCode is allowed, rejected and refused, and the decisions outlive a reload", async () => {
   const scratch = useScratch({ "greet.js": SOURCE, "package.json": '{ "name": "greeter" }\n' });
   scratch.link("out", scratch.outside);
   const model = await startModel({
@@ -17,6 +25,10 @@ test("the real OpenCode is allowed, rejected and refused, and the three decision
       says: "Fixed: `Helo` is now `Hello`.",
     },
     "Add a licence": { name: "write", input: { filePath: scratch.path("LICENSE"), content: "All rights reserved.\n" } },
+    "Add a changelog": {
+      name: "write",
+      input: { filePath: scratch.path("CHANGELOG.md"), content: "# Changelog\n\n- Fix the greeting.\n" },
+    },
     "Save a report": { name: "write", input: { filePath: scratch.path("out/report.txt"), content: "report\n" } },
   });
   onTestFinished(() => model.stop());
@@ -43,27 +55,37 @@ test("the real OpenCode is allowed, rejected and refused, and the three decision
 
   await editor.send("Add a licence");
   expect(await editor.modalText()).toContain("File: LICENSE (new file, +1)");
-  await screenshot(editor.page, "opencode-modal");
+
   await editor.press("Reject");
   await chat.getByText("You rejected it.").waitFor();
   await editor.idle();
   expect(scratch.exists("LICENSE")).toBe(false);
+
+  // The README's picture.
+  await editor.page.setViewportSize({ width: 1400, height: 940 });
+  await drag(editor.page, ".monaco-sash.vertical:not(.disabled)", 70, 0);
+  await drag(editor.page, ".sidebar .monaco-sash.horizontal:not(.disabled)", 0, -40);
+  await editor.send("Add a changelog");
+  await editor.dialog.waitFor();
+  await screenshot(editor.page, "readme");
+  await editor.press("Reject");
+  await editor.idle();
 
   await editor.send("Save a report in out/");
   await chat.getByText("out of scope", { exact: true }).waitFor();
   await editor.idle();
   expect(await editor.dialog.count()).toBe(0);
   expect(readdirSync(scratch.outside)).toEqual([]);
-  await screenshot(editor.page, "opencode-done");
 
   await editor.page.reload();
   const rows = (await editor.decisions()).locator(".decision");
   await rows.first().waitFor();
   expect(await rows.allInnerTexts()).toEqual([
     expect.stringMatching(`Denied[^]*write[^]*out/report.txt[^]*out of scope[^]*${scratch.outside}/report.txt`),
+    expect.stringContaining("CHANGELOG.md"),
     expect.stringMatching(/Denied[^]*write[^]*LICENSE[^]*You rejected it/),
     expect.stringMatching(/Allowed[^]*fs\/write_text_file[^]*greet\.js[^]*just approved/),
     expect.stringMatching(/Allowed[^]*edit[^]*greet\.js[^]*You allowed it[^]*Allow once[^]*Always allow[^]*Reject/),
   ]);
-  expect(await rows.locator(".selected").allInnerTexts()).toEqual(["Reject", "Reject", "Allow once"]);
+  expect(await rows.locator(".selected").allInnerTexts()).toEqual(["Reject", "Reject", "Reject", "Allow once"]);
 }, 240_000);

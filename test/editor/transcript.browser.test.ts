@@ -171,6 +171,9 @@ test("axe finds nothing serious in light, dark or high contrast", async () => {
   await t.start(elicit, FORM);
   await t.chat.getByLabel("Branch").waitFor();
   const decisions = await t.editor.decisions();
+  await decisions.getByRole("button", { name: "Filters", exact: true }).click();
+  await decisions.locator(".decision .head").first().click();
+  await decisions.locator(".explanation").waitFor();
   const found = [];
   const themes = { light: "Light Modern", dark: "Dark Modern", "high-contrast": "Default High Contrast" };
   for (const [kind, theme] of Object.entries(themes)) {

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { History } from "../../src/history/query";
 import { replay } from "../../src/history/replay";
 import { propose } from "../../src/history/suggest";
 import { check } from "../../src/session/check";
@@ -163,7 +164,7 @@ async function proposalsAfter(commands, rejected = [], files = []) {
     },
     [commands, files],
   );
-  const proposals = propose(found(t.state).records, replayContexts(setupOf({}), t.state));
+  const proposals = propose(new History(t.state), undefined, replayContexts(setupOf({}), t.state));
   for (const { rules } of proposals) for (const rule of rules) expect(rule.workspace).toBe(t.workspace);
   return proposals.map(
     ({ rules, spared }) =>

@@ -34,7 +34,9 @@ export interface Line {
 }
 
 export function allCommands(commands: readonly SimpleCommand[]): SimpleCommand[] {
-  return commands.flatMap((command) => [command, ...allCommands(command.inner)]);
+  const all: SimpleCommand[] = [];
+  for (const command of commands) all.push(command, ...allCommands(command.inner));
+  return all;
 }
 
 /** The program's file name, so that `/bin/rm` and `rm.exe` are `rm`. */

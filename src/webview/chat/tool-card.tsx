@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Kind } from "../../policy/action";
 import { explain } from "../../policy/reason";
 import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/entry";
@@ -49,7 +49,7 @@ export function ToolCard({ entry, workspace }: { entry: ToolEntry; workspace: st
   const links = paths.filter((path) => path !== workspace && !flagged.some((location) => location.path === path));
   const card = useRef<HTMLElement>(null);
   const isRevealed = useComputed(() => revealed.value === entry.id).value;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (isRevealed) card.current?.scrollIntoView({ block: "center" });
   }, [isRevealed]);
   return (

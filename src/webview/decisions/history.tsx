@@ -6,8 +6,8 @@ import { visible } from "../../text/visible";
 import { count } from "../../text/words";
 import { when } from "../parts";
 import { Decision } from "./decision";
-import type { Found } from "./messages";
-import { ask, PAGE, query, resetFilter, surroundings } from "./store";
+import { type Found, PAGE } from "./messages";
+import { ask, query, resetFilter, surroundings } from "./store";
 
 export function HistoryList({ found: { records, more, tally, damaged } }: { found: Found }): JSX.Element {
   const turns = Map.groupBy(records, ({ session, turn }) => `${session} ${turn}`);
@@ -27,7 +27,7 @@ export function HistoryList({ found: { records, more, tally, damaged } }: { foun
 
 export function More(): JSX.Element {
   return (
-    <button type="button" class="secondary more" onClick={() => ask({ limit: query.value.limit + PAGE })}>
+    <button type="button" class="secondary more" onClick={() => ask({ limit: query.value.limit + 4 * PAGE })}>
       Show Older
     </button>
   );

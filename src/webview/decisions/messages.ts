@@ -9,6 +9,8 @@ import type { FileChange } from "../../snapshots/format";
 export const TABS = ["history", "replay", "suggest"] as const;
 export type Tab = (typeof TABS)[number];
 
+export const PAGE = 25;
+
 /** What the view wants to show. */
 export interface Query {
   tab: Tab;
@@ -52,7 +54,7 @@ export interface Surroundings {
 }
 
 export type ToDecisions =
-  | { type: "start"; surroundings: Surroundings; focus?: Pick<Filter, "id" | "file"> }
+  | { type: "start"; surroundings: Surroundings; query: Query }
   | { type: "result"; result: Result; surroundings: Surroundings; profiles?: string[]; profile?: string }
   | { type: "explanation"; id: string; explanation: Explanation }
   | { type: "error"; text: string };

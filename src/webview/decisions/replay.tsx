@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { describeReplayed, replayWords } from "../../text/replay-words";
+import { replayWords, WOULD } from "../../text/replay-words";
 import { visible } from "../../text/visible";
 import { Icon, RuleLine } from "../parts";
 import { Decision } from "./decision";
@@ -32,8 +32,8 @@ export function ReplayList({ replay: { changes, totals, replayed } }: { replay: 
       <ol aria-label="Decisions that would change">
         {changes.map(({ record, replayed: now }) => (
           <Decision key={record.id} record={record}>
-            <div class={`would ${now.outcome}`}>
-              <Icon name="arrow-right" /> {visible(describeReplayed(now))}
+            <div class="would">
+              <Icon name="arrow-right" /> <strong>{WOULD[now.outcome]}</strong> {visible(now.detail ?? "")}
             </div>
             <RuleLine rule={now.rule} />
           </Decision>

@@ -2,9 +2,15 @@ import { batch, signal } from "@preact/signals";
 import type { Filter } from "../../history/filter";
 import type { Explanation } from "../../session/explain";
 import { openChannel } from "../channel";
-import type { Found, FromDecisions, Query, Result, Surroundings, ToDecisions } from "./messages";
-
-export const PAGE = 50;
+import {
+  type Found,
+  type FromDecisions,
+  PAGE,
+  type Query,
+  type Result,
+  type Surroundings,
+  type ToDecisions,
+} from "./messages";
 
 export const query = signal<Query>({ tab: "history", filter: {}, limit: PAGE, profile: "" });
 export const surroundings = signal<Surroundings>();
@@ -38,14 +44,9 @@ export function resetFilter(): void {
 
 function receive(message: ToDecisions): void {
   switch (message.type) {
-    case "start": {
-      const [isFirst, { id, file }] = [!surroundings.value, message.focus ?? {}];
-      surroundings.value = message.surroundings;
-      // One decision, or a file's, may be from any workspace.
-      if (id || file) ask({ tab: "history", filter: { id, file } });
-      else if (isFirst || query.value.filter.id) resetFilter();
+    case "start":
+      [surroundings.value, query.value, isSearching.value] = [message.surroundings, message.query, true];
       return;
-    }
     case "result": {
       const shown = message.result;
       [result.value, surroundings.value, error.value] = [shown, message.surroundings, undefined];
