@@ -1,21 +1,29 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build, transform } from "esbuild";
 
-const common = { bundle: true, minify: true, outdir: "dist", logLevel: "warning" };
+const common = {
+  bundle: true,
+  minify: true,
+  outdir: "dist",
+  logLevel: "warning",
+  metafile: true,
+  legalComments: "none",
+};
 const node = { ...common, platform: "node", target: "node20", mainFields: ["module", "main"] };
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-await Promise.all([
+const builds = await Promise.all([
   buildForNode(),
   build({
     ...common,
     entryPoints: { chat: "src/webview/chat/main.tsx", decisions: "src/webview/decisions/main.tsx" },
     target: "chrome120",
-    loader: { ".ttf": "file" },
+    loader: { ".svg": "text" },
   }),
 ]);
 
+writeLicences(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
 if (process.argv.includes("--settings")) await writeSettingsSchema();
 
 /**
@@ -23,7 +31,7 @@ if (process.argv.includes("--settings")) await writeSettingsSchema();
  * Node and VS Code load more slowly, so the parts are then turned into CommonJS.
  */
 async function buildForNode() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...node,
     entryPoints: {
       extension: "src/extension.ts",
@@ -42,6 +50,24 @@ async function buildForNode() {
     const { code } = await transform(text, options);
     writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
   }
+  return { metafile };
+}
+
+/** The licence of every package that has code in the bundles. */
+function writeLicences(inputs) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders]
+    .sort((a, b) => a.localeCompare(b))
+    .map((folder) => {
+      const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+      const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+      if (files.length === 0) throw new Error(`${name} has no licence file.`);
+      return [
+        `${name} ${version} (${license})`,
+        ...files.map((file) => readFileSync(`${folder}/${file}`, "utf8").trim()),
+      ].join("\n\n");
+    });
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`);
 }
 
 /** Brings the settings in package.json up to date with the schema that validates them. A test compares the two. */

@@ -2,10 +2,12 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../agents/catalogue";
+import { cut } from "../text/words";
 import { endTree, type Launch, startTree } from "../workspace/process-tree";
-import type { Log } from "./wire";
+import type { Log } from "./log";
 
 const STDERR_TAIL = 2000;
+const MAX_LOGGED = 8000;
 const EXIT_WAIT_MS = 500;
 
 /** The agent's operating-system process, and what can be said about how it ended. */
@@ -26,7 +28,7 @@ export class AgentProcess {
     this.child.stdin.on("error", () => undefined);
     this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = (this.stderr + text).slice(-STDERR_TAIL);
-      log.info(`stderr: ${text.trimEnd()}`);
+      log.info(`stderr: ${cut(text.trimEnd(), MAX_LOGGED)}`);
     });
     this.exit = new Promise((resolve) => {
       this.child.on("error", (error) => resolve(this.startFailure(error)));

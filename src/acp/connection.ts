@@ -6,11 +6,12 @@ import type { Launch } from "../workspace/process-tree";
 import { AgentProcess } from "./agent-process";
 import { type Client, clientApp } from "./client";
 import { type Controls, valueOf, withReport } from "./controls";
+import { type Log, rationed } from "./log";
 import { type Login, loginOf } from "./logins";
 import { blocksOf, type Prompt } from "./prompt";
 import { sessionParams } from "./session-params";
 import { readUpdate, type Update } from "./updates";
-import { type Log, wire } from "./wire";
+import { wire } from "./wire";
 
 export interface Listener extends Client {
   /** `replayed` is true for the history of a session that is being loaded. */
@@ -56,8 +57,9 @@ export class Connection {
     private readonly agent: Agent,
     launch: Launch,
     private readonly listener: Listener,
-    log: Log,
+    given: Log,
   ) {
+    const log = rationed(given);
     this.process = new AgentProcess(agent, launch, log);
     const { stdout, stdin } = this.process.child;
     const stream = wire(stdout, stdin, log, (params) => {
@@ -213,7 +215,7 @@ export class Connection {
   }
 
   private receive({ sessionId, update }: ReturnType<typeof readUpdate>): void {
-    if (!update || !this.owns(sessionId)) return;
+    if (!update || !this.owns(sessionId) || this.closing) return;
     if (update.type === "subagent") this.family.add(update.sessionId);
     if (this.replay === false && update.type !== "commands" && update.type !== "usage") return;
     if (update.type !== "controls") return this.listener.update(sessionId, update, this.replay === true);

@@ -65,8 +65,9 @@ export const claim = z
           ?.flatMap((item) => (item?.type === "content" && typeof item.content === "string" ? item.content : []))
           .join("\n") || rawText(call.rawOutput),
       terminals: call.content?.flatMap((item) => (item?.type === "terminal" ? item.terminalId : [])),
-      moreOutput: streamed.safeParse(call._meta?.terminal_output_delta ?? call._meta?.terminal_output ?? { data: "" })
-        .data?.data,
+      moreOutput:
+        call._meta &&
+        streamed.safeParse(call._meta.terminal_output_delta ?? call._meta.terminal_output ?? { data: "" }).data?.data,
       images: call.content?.flatMap((item) =>
         item?.type === "content" && typeof item.content !== "string" ? item.content : [],
       ),

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -6,6 +5,7 @@ import { version } from "../../package.json";
 import { Refusal } from "../settings/refusal";
 import type { AgentSettings, McpServers, Settings } from "../settings/schema";
 import { realFolder } from "../workspace/folders";
+import { hashOf } from "../workspace/hash";
 import type { Launch } from "../workspace/process-tree";
 import type { Needs } from "../workspace/sandbox/confinement";
 import { writeStateFile } from "../workspace/state";
@@ -111,7 +111,7 @@ export function resolveAgent(
     projectConfig: accepted ? "accepted" : config ? "unaccepted" : "absent",
     // Named by content, so that sessions with different config do not overwrite each other's.
     writeConfig: (file, content) =>
-      writeStateFile(join(state, "config", name, hash(content).slice(0, 16), file), content),
+      writeStateFile(join(state, "config", name, hashOf(content).slice(0, 16), file), content),
   });
   const merged = (prepared?.merges ?? [])
     .filter((variable) => given.env?.[variable] !== null)
@@ -156,15 +156,13 @@ export function fingerprintOf(
 ): string {
   const env = Object.entries(given.env ?? {}).sort(([a], [b]) => a.localeCompare(b));
   // An adapter is part of the launch, and changes with Gatehouse.
-  return hash(JSON.stringify([command, given.args, env, given.mode, given.asks, accepted?.digest, adapter && version]));
+  return hashOf(
+    JSON.stringify([command, given.args, env, given.mode, given.asks, accepted?.digest, adapter && version]),
+  );
 }
 
 /** The copy that Gatehouse installed is the tested version, so it comes before one on PATH. */
 function builtInCommand(name: string, { command }: Adapter, state: string): string {
   const installed = join(installFolder(name, state), "node_modules", ".bin", command);
   return existsSync(installed) ? installed : command;
-}
-
-function hash(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }

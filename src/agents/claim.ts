@@ -53,13 +53,11 @@ const FILE_KINDS: readonly Kind[] = ["read", "search", "edit", "delete", "move"]
 
 /** A later value replaces an earlier one, but an empty value erases nothing. */
 export function mergeClaim(call: ToolCall | undefined, claim: Claim): ToolCall {
-  return {
-    ...(call ?? { id: claim.id, first: claim }),
-    ...filled(claim),
-    ...(claim.moreOutput && { output: `${call?.output ?? ""}${claim.moreOutput}`.slice(-MAX_STREAMED) }),
-    input: { ...call?.input, ...filled(claim.input) },
-    meta: { ...call?.meta, ...filled(claim.meta) },
-  };
+  const merged: ToolCall = fill(call ? { ...call } : { id: claim.id, first: claim }, claim);
+  if (claim.moreOutput) merged.output = `${call?.output ?? ""}${claim.moreOutput}`.slice(-MAX_STREAMED);
+  merged.input = fill({ ...call?.input }, claim.input);
+  merged.meta = fill({ ...call?.meta }, claim.meta);
+  return merged;
 }
 
 /** Reads a tool call by the protocol alone. Guessing belongs in the adapter of an agent that is known. */
@@ -86,7 +84,7 @@ export function factsOf(call: ToolCall): Facts {
     paths: [
       ...(call.locations ?? []),
       ...diffs.map(({ path }) => path),
-      ...keys.flatMap((key) => pathsOf(input[key])),
+      ...keys.filter((key) => key in input).flatMap((key) => pathsOf(input[key])),
       ...(url && /^file:/i.test(url) ? [url] : []),
     ],
   };
@@ -115,8 +113,11 @@ function isWords(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((word) => typeof word === "string");
 }
 
-function filled<T extends object>(fields: T | undefined): Partial<T> {
-  const isEmpty = (value: unknown): boolean =>
-    value === undefined || value === null || value === "" || (Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => !isEmpty(value))) as Partial<T>;
+function fill<T extends object>(target: T, fields: object = {}): T {
+  for (const [key, value] of Object.entries(fields)) {
+    const isEmpty =
+      value === undefined || value === null || value === "" || (Array.isArray(value) && value.length === 0);
+    if (!isEmpty && key !== "__proto__") (target as Fields)[key] = value;
+  }
+  return target;
 }

@@ -6,6 +6,7 @@ import type { FileChange } from "../snapshots/format";
 import { CAUSE_WORDS, describeChange, skippedWords, unapprovedWords } from "../text/change-words";
 import { jsonLine, visible } from "../text/visible";
 import { count, describeLocation, shortPath } from "../text/words";
+import { print } from "./output";
 
 export function decisionLines(record: DecisionRecord): string[] {
   const { outcome, tool, kind, command, url, title, locations, reason, detail } = record;
@@ -51,5 +52,5 @@ export function changeLines(
 }
 
 export function printJson(value: object): void {
-  process.stdout.write(jsonLine(value));
+  print(jsonLine(value));
 }

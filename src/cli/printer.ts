@@ -3,6 +3,7 @@ import type { Entry, NoticeEntry } from "../session/entry";
 import type { TurnEnd } from "../session/session";
 import { inert, visible } from "../text/visible";
 import { changeLines, decisionLines, printJson } from "./decision-text";
+import { flush, print, printError } from "./output";
 
 export interface Printer {
   entry: (entry: Entry, appended?: string) => void;
@@ -49,7 +50,7 @@ export function textPrinter(workspace: string): Printer {
   const write = (text: string): void => {
     if (text !== "") lineIsOpen = !text.endsWith("\n");
     if (held) held.push(text);
-    else process.stdout.write(text);
+    else print(text);
   };
   const writeLines = (lines: string[]): void =>
     write(`${lineIsOpen ? "\n" : ""}${lines.map((line) => `│ ${line}\n`).join("")}`);
@@ -80,11 +81,12 @@ export function textPrinter(workspace: string): Printer {
     },
     hold() {
       writeLines([]);
+      flush();
       const kept: string[] = [];
       held = kept;
       return () => {
         held = undefined;
-        process.stdout.write(kept.join(""));
+        print(kept.join(""));
       };
     },
   };
@@ -94,5 +96,5 @@ function printNotice({ text, grants }: NoticeEntry): void {
   const settings = grants.map(
     ({ key, value }) => `\n  To allow it, add ${JSON.stringify(value)} to the profile's "${key}".`,
   );
-  process.stderr.write(`gatehouse: ${inert(text + settings.join(""))}\n`);
+  printError(`gatehouse: ${inert(text + settings.join(""))}\n`);
 }

@@ -63,8 +63,10 @@ export const commands = {
   async reviewAgentConfig(chat) {
     const agent = ownAgent(chat);
     const accepts = agent && (await settleConfig(agent, chat.services, true));
-    await settleServers(chat.services, true);
-    if (agent && accepts !== (chat.conversations.current?.live?.choices.accepts ?? false)) await restart(chat);
+    const servers = await settleServers(chat.services, true);
+    const choices = chat.conversations.current?.live?.choices;
+    if (agent && (accepts !== (choices?.accepts ?? false) || Boolean(servers) !== Boolean(choices?.workspaceServers)))
+      await restart(chat);
   },
 
   setKey: thenRestart(setKey),

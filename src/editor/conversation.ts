@@ -24,6 +24,7 @@ export class Conversation {
   /** How much of the file the loaded transcript holds, until this window writes it. */
   private loadedSize = 0;
   private holding = false;
+  private hadTrouble = false;
   private saving?: NodeJS.Timeout;
   private readonly feed = new EntryFeed(
     (changes) => this.writing(() => this.archive.append(this.saved.id, changes)),
@@ -130,6 +131,11 @@ export class Conversation {
     [this.holding, this.loadedSize] = [false, this.archive.size(this.saved.id)];
   }
 
+  /** Lets go of a closed session's transcript, which is read from the store again when it is wanted. */
+  unload(): void {
+    if (!this.isRunning && !this.holding && !this.hadTrouble) [this.live, this.loaded] = [undefined, undefined];
+  }
+
   private flush(): void {
     clearTimeout(this.saving);
     const changed = this.saving !== undefined;
@@ -143,6 +149,7 @@ export class Conversation {
     try {
       write();
     } catch (error) {
+      this.hadTrouble = true;
       this.watcher.onTrouble(`The session could not be saved, and will not outlast this window: ${messageOf(error)}`);
     }
   }

@@ -54,13 +54,13 @@ export class Conversations {
     if (conversation) this.all.set(conversation.saved.id, conversation);
     if (conversation) conversation.unseen = false;
     void this.services.workspaceMemory.update(CURRENT, conversation?.saved.id);
+    for (const other of this.all.values()) if (other !== conversation && other !== previous) other.unload();
     if (!previous?.isEmpty || previous === conversation) return;
     this.all.delete(previous.saved.id);
     void previous.close();
   }
 
   async remove(conversation: Conversation): Promise<void> {
-    conversation.hold();
     await conversation.close();
     this.all.delete(conversation.saved.id);
     conversation.saved.title = "";

@@ -17,12 +17,12 @@ const BUTTONS: (vscode.MessageItem & { choice?: Choice })[] = [
 const RECENT_TYPING_MS = 15_000;
 const READING_MS = 1500;
 
-/** Shows the question once the person is not typing. Resolves to undefined for "Later", or if it closed unseen. */
+/** Shows the question once the person is not typing. Resolves to null for "Later", and to undefined if it closed unseen. */
 export async function showModal(
   question: Question,
   typing: Typing,
   othersWaiting: () => number,
-): Promise<Choice | undefined> {
+): Promise<Choice | null | undefined> {
   let note = "";
   const buttons = BUTTONS.filter(({ choice }) => choice !== "always" || question.suggestions.length > 0);
   for (;;) {
@@ -35,7 +35,7 @@ export async function showModal(
     const picked = await vscode.window.showWarningMessage(visible(question.summary.headline), options, ...buttons);
     const decides = picked?.choice !== undefined && picked.choice !== "review";
     // Tab or an arrow key, then Space or Enter, reaches the other buttons too.
-    if (!decides || !wasTyping || performance.now() - shownAt > READING_MS) return picked?.choice;
+    if (!decides || !wasTyping || performance.now() - shownAt > READING_MS) return picked?.choice ?? null;
     note = "That answer came while you were typing, so it was not taken.\n\n";
     typing.note();
   }

@@ -49,7 +49,7 @@ function page(webview: vscode.Webview, dist: vscode.Uri, name: string): string {
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; form-action 'none'; script-src ${own}; style-src ${own}; font-src ${own}; img-src data:">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; form-action 'none'; script-src ${own}; style-src ${own}; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Gatehouse</title>
 <link rel="stylesheet" href="${url(`${name}.css`)}">

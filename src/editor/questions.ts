@@ -96,6 +96,8 @@ export class Questions implements vscode.Disposable {
         const choice = await showModal(question, this.typing, () => this.open.size - 1);
         this.unshown.delete(question);
         if (choice) await this.answer(question.id, choice);
+        // "Later" puts off the whole queue. Nothing else can be clicked, not even Stop, while modals follow one another.
+        else if (choice === null) this.unshown.clear();
         // The next modal would cover the review, and keep it from being scrolled or answered.
         if (choice === "review") await this.review.left(question);
       }

@@ -26,8 +26,10 @@ export async function remove(conversation: Conversation, chat: ChatSurface): Pro
   const picked = await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete", ...both);
   if (!picked) return;
   if (picked === IN_AGENT_TOO) await link?.connection.deleteSession();
+  conversation.hold();
+  if (chat.conversations.current === conversation) chat.open(undefined);
   await chat.conversations.remove(conversation);
-  chat.open(chat.conversations.current === conversation ? undefined : chat.conversations.current);
+  chat.open(chat.conversations.current);
 }
 
 export function markdownOf({ saved, transcript }: Conversation): string {

@@ -20,7 +20,12 @@ const PATTERNS = [
   String.raw`(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^]*`,
 ].map((pattern) => new RegExp(pattern, "gi"));
 
+/** Every pattern needs one of these, and most texts have none. Looking for them is ten times quicker than the patterns. */
+const HINT =
+  /[=:]|token|secret|pass|pwd|key|credential|signature|bearer|-[up]|gh[pousr]_|_pat_|glpat|sk-|k_live|xox|npm_|hf_|akia|asia|aiza|eyj/i;
+
 /** Hides the credentials that commands and URLs commonly carry. */
 export function mask(text: string): string {
+  if (!HINT.test(text)) return text;
   return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
 }

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Override } from "../policy/profile";
 import { entriesOf } from "../workspace/folders";
+import { workspaceKey } from "../workspace/hash";
 import { isRunning } from "../workspace/process-tree";
 import { writeStateFile } from "../workspace/state";
 import type { Entry, EntryChange, Prompt } from "./entry";
@@ -33,7 +33,7 @@ export class Archive {
   private readonly folder: string;
 
   constructor(state: string, workspace: string) {
-    this.folder = join(state, "sessions", "v1", createHash("sha256").update(workspace).digest("hex").slice(0, 16));
+    this.folder = join(state, "sessions", "v1", workspaceKey(workspace));
   }
 
   /** A file that cannot be read costs that session alone. */

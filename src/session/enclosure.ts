@@ -3,7 +3,7 @@ import type { Agent } from "../agents/catalogue";
 import type { Context, Profile } from "../policy/profile";
 import { PROTECTED } from "../policy/rule";
 import { Refusal } from "../settings/refusal";
-import { shortPath } from "../text/words";
+import { messageOf, shortPath } from "../text/words";
 import { entriesOf, isFolder } from "../workspace/folders";
 import type { Launch } from "../workspace/process-tree";
 import { type Confinement, canChange } from "../workspace/sandbox/confinement";
@@ -142,7 +142,13 @@ export class Enclosure {
       if (profile.sandbox === "required") throw new Refusal(requiredText(profile, tool));
       return { ...drawn, why: tool };
     }
-    this.sandbox ??= new Sandbox(tool, this.agent.launch, this.agent.needs, context);
+    try {
+      this.sandbox ??= new Sandbox(tool, this.agent.launch, this.agent.needs, context);
+    } catch (error) {
+      throw new Refusal(
+        `The sandbox's folders cannot be made: ${messageOf(error)}\nSee that ${scope.state} can be written and has room, or name another folder in GATEHOUSE_HOME.`,
+      );
+    }
     return { ...drawn, confinement: this.sandbox.draw(context) };
   }
 }

@@ -39,7 +39,7 @@ interface Ruling {
   action?: Action;
 }
 
-export interface Decision extends Ruling {
+export interface Decision extends Pick<Ruling, "outcome" | "reason" | "detail" | "shown"> {
   action: Action;
   /** The option to answer with, or null for `cancelled`. */
   optionId: string | null;
@@ -61,6 +61,8 @@ const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 export class Gate {
   private readonly history: HistoryWriter;
   private readonly calls: CallLog;
+  /** False from a record that could not be written until one can. */
+  private recording = true;
   private readonly noted = new WeakMap<ToolEntry, string>();
   private readonly waiting = new Map<Question, Request>();
 
@@ -210,12 +212,15 @@ export class Gate {
     let decision = this.decision(request, action, ruling);
     try {
       this.history.append(decision.record);
+      this.recording = true;
     } catch (error) {
       const detail = `The decision could not be recorded: ${messageOf(error)}`;
       if (ruling.outcome === "allowed") {
         decision = this.decision(request, action, { outcome: "denied", reason: "gate-error", detail });
       }
-      this.transcript.addNotice("error", `${detail}\nNothing is approved until ${this.host.state} can be written.`);
+      if (this.recording)
+        this.transcript.addNotice("error", `${detail}\nNothing is approved until ${this.host.state} can be written.`);
+      this.recording = false;
     }
     this.host.onDecision?.(decision.record);
     return decision;
@@ -224,12 +229,16 @@ export class Gate {
   private decision({ turn, facts }: Origin, action: Action, ruling: Ruling): Decision {
     const { source, tool = null, kind, title, command, cwd, url, options } = action;
     const optionId = select(action, ruling);
+    const { agentVersion, unverified, mode, sandbox } = this.hooks.aboutAgent();
     const record = bound({
       v: 1,
       id: randomUUID(),
       time: new Date().toISOString(),
       agent: this.agent.name,
-      ...this.hooks.aboutAgent(),
+      agentVersion,
+      unverified,
+      mode,
+      sandbox,
       profile: this.context.profile.name,
       workspace: this.agent.launch.cwd,
       session: this.session,
@@ -253,7 +262,8 @@ export class Gate {
       gate: ruling.verdict && judgementOf(action, this.context, ruling.verdict),
     });
     const grant = ruling.reason === "location-out-of-scope" ? grantFor(action, this.context) : undefined;
-    return { ...ruling, action, optionId, record, grant };
+    const { outcome, reason, detail, shown } = ruling;
+    return { outcome, reason, detail, shown, action, optionId, record, grant };
   }
 }
 

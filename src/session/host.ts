@@ -1,5 +1,5 @@
+import type { Log } from "../acp/log";
 import type { Login } from "../acp/logins";
-import type { Log } from "../acp/wire";
 import type { DecisionRecord } from "../history/record";
 import type { Launch } from "../workspace/process-tree";
 import type { FindDocument } from "../workspace/text-file";

@@ -2,7 +2,9 @@ import type { ReadRequest, WriteRequest } from "../acp/client";
 import type { Adapter } from "../agents/adapter";
 import type { Facts } from "../agents/claim";
 import type { Action } from "../policy/action";
+import { holds } from "../policy/scope";
 import { messageOf } from "../text/words";
+import { isFolder } from "../workspace/folders";
 import {
   conform,
   digest,
@@ -66,6 +68,10 @@ export class LentFiles {
       obstacle: async (action): Promise<Obstacle | undefined> => {
         try {
           const file = await readTextFile(targetOf(action), findDocument);
+          const home = this.gate.context.scope.workspace.find((folder) => holds(folder.realPath, file.realPath));
+          // A write makes missing folders, and must not bring back a workspace that was deleted.
+          if (!file.bytes && home && !isFolder(home.realPath))
+            throw new Error(`The workspace folder ${home.realPath} is gone.`);
           plan = { file, next: await conform(file, content) };
           if (plan.next.text !== file.text && !knowsFile(turn, file)) throw new FileChanged(file.realPath);
           return undefined;

@@ -25,6 +25,9 @@ import { Witness } from "./witness";
 /** How long an agent has to confirm Stop. */
 const STOP_GRACE_MS = 3000;
 
+/** Far more than a model writes in a turn. An agent that sends more is ended, before it fills the memory. */
+const MAX_TURN_WEIGHT = 32_000_000;
+
 export type TurnEnd = StopReason | "failed" | "refused";
 
 const STOP_WORDS: Partial<Record<TurnEnd, string>> = {
@@ -56,6 +59,7 @@ export class Session {
   /** Prompts that were stopped and that the agent has not answered. */
   private abandoned = 0;
   private readonly replays: boolean;
+  private weightBeforeTurn = 0;
   private lastWords?: Promise<void>;
   private readonly keeper: Keeper;
 
@@ -70,6 +74,12 @@ export class Session {
     this.transcript = new Transcript((entry, appended) => {
       if (entry.type === "tool") for (const part of [this.witness, this.gate]) part.noteCard(entry);
       host.onEntry(entry, appended);
+      if (this.transcript.weight - this.weightBeforeTurn > MAX_TURN_WEIGHT && this.phase !== "closed")
+        this.die(
+          Promise.resolve(
+            `${agent.label} was ended, because it sent over ${MAX_TURN_WEIGHT / 1e6} million characters in one turn.`,
+          ),
+        );
     }, past.entries);
     this.stream = new Stream(this.transcript, () => host.onState?.());
     this.elicitations = new Elicitations(agent.label, this.transcript, () => host.onState?.());
@@ -218,7 +228,7 @@ export class Session {
     } catch (error) {
       await this.fail(error);
       await this.shutDown();
-      return error instanceof Refusal ? "refused" : "failed";
+      return error instanceof Refusal && !this.lastWords ? "refused" : "failed";
     } finally {
       this.host.onState?.();
     }
@@ -227,6 +237,7 @@ export class Session {
   private async run(turn: Turn, prompt: Prompt): Promise<TurnEnd> {
     // History that the agent replays comes before the new prompt.
     if (this.replays) await this.started;
+    this.weightBeforeTurn = this.transcript.weight;
     this.transcript.add({ type: "user", ...prompt });
     let end: TurnEnd;
     try {
@@ -312,22 +323,19 @@ export class Session {
         this.keeper.check();
         this.host.onState?.();
       },
-      closed: (lastWords) => {
-        if (this.phase === "closed") return;
-        this.phase = "closed";
-        this.stop();
-        this.lastWords = lastWords.then(async (text) => {
-          this.transcript.addNotice(
-            "error",
-            text,
-            this.link.hello || !this.agent.adapter?.package
-              ? ["restart", "showLog"]
-              : ["install", "restart", "showLog"],
-          );
-          await this.shutDown();
-        });
-      },
+      closed: (lastWords) => this.die(lastWords),
     };
+  }
+
+  private die(lastWords: Promise<string>): void {
+    if (this.phase === "closed") return;
+    this.phase = "closed";
+    this.stop();
+    this.lastWords = lastWords.then(async (text) => {
+      const isMissing = !this.link.hello && this.agent.adapter?.package;
+      this.transcript.addNotice("error", text, [...(isMissing ? (["install"] as const) : []), "restart", "showLog"]);
+      await this.shutDown();
+    });
   }
 }
 

@@ -39,7 +39,9 @@ export class Stream {
     const parent = this.parentOf(sessionId);
     const fold = (key: string, kind: FoldEntry["kind"], patch: (old: FoldEntry) => Partial<FoldEntry>): void => {
       const old = this.entry<FoldEntry>(key, { type: "fold", kind, parent, title: "", text: "" });
+      const { length } = old.text;
       transcript.change(old, Object.fromEntries(Object.entries(patch(old)).filter(([, value]) => value !== undefined)));
+      transcript.weight += old.text.length - length;
     };
     switch (update.type) {
       case "user":

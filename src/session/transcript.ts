@@ -5,6 +5,10 @@ import type { ChangesEntry, Entry, Grant, NoticeEntry, Offer, TextEntry, ToolEnt
 
 const MAX_LABEL = 2000;
 export const MAX_OUTPUT = 8000;
+/** Past this, streamed text goes on in a new entry, since an entry is drawn as a whole. */
+const MAX_TEXT = 250_000;
+/** What an entry weighs by itself, in characters. */
+const ENTRY_WEIGHT = 100;
 const MAX_IMAGES = 4;
 const MAX_PATHS = 50;
 const STATUSES = ["pending", "in_progress", "completed", "failed"] as const;
@@ -12,6 +16,8 @@ const STATUSES = ["pending", "in_progress", "completed", "failed"] as const;
 type Fresh<T> = T extends Entry ? Omit<T, "id"> : never;
 
 export class Transcript {
+  /** Grows with all that is added, roughly in characters. */
+  weight = 0;
   /** The newest entry of the session itself, and of each sub-agent. */
   private readonly newest = new Map<number | undefined, Entry>();
 
@@ -23,11 +29,12 @@ export class Transcript {
   /** Streamed text goes on where it left off, unless something came in between. */
   addText(type: TextEntry["type"], text: string, parent?: number, continues = true): void {
     const last = this.newest.get(parent);
-    if (!continues || last?.type !== type) {
+    if (!continues || last?.type !== type || last.text.length > MAX_TEXT) {
       this.add({ type, text, parent });
       return;
     }
     last.text += text;
+    this.weight += text.length;
     this.onEntry(last, text);
   }
 
@@ -62,7 +69,8 @@ export class Transcript {
   ): ToolEntry {
     const { output = "" } = state;
     const shown = {
-      ...more,
+      parent: more?.parent,
+      diffs: more?.diffs,
       images: state.images?.slice(0, MAX_IMAGES),
       title: cut(facts.title ?? facts.tool ?? "Tool call", MAX_LABEL),
       tool: facts.tool && cut(facts.tool, MAX_LABEL),
@@ -73,7 +81,9 @@ export class Transcript {
       output: output.length > MAX_OUTPUT ? `[cut: only the end is shown]\n${output.slice(-MAX_OUTPUT)}` : output,
     };
     if (card) return this.change(card, shown);
-    return this.add<ToolEntry>({ type: "tool", questions: [], decisions: [], ...shown });
+    return this.push(
+      Object.assign({ id: this.entries.length, type: "tool" as const, questions: [], decisions: [] }, shown),
+    );
   }
 
   showDecision(card: ToolEntry, { record, grant }: { record: DecisionRecord; grant?: Grant }): void {
@@ -88,8 +98,13 @@ export class Transcript {
   }
 
   add<T extends Entry = Entry>(fresh: Fresh<T>): T {
-    const entry = { id: this.entries.length, ...fresh } as unknown as T;
+    return this.push({ id: this.entries.length, ...fresh } as unknown as T);
+  }
+
+  private push<T extends Entry>(entry: T): T {
     this.entries.push(entry);
+    this.weight +=
+      ENTRY_WEIGHT + ("text" in entry ? entry.text.length : entry.type === "image" ? entry.image.data.length / 10 : 0);
     this.newest.set(entry.parent, entry);
     this.onEntry(entry);
     return entry;

@@ -1,12 +1,13 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { entriesOf } from "../workspace/folders";
+import { hashOf, workspaceKey } from "../workspace/hash";
 import { writeStateFile } from "../workspace/state";
 import type { FileState, TurnChanges } from "./format";
 
 export function storeFolder(state: string, workspace: string): string {
-  return join(state, "snapshots", "v1", hashOf(workspace).slice(0, 16));
+  return join(state, "snapshots", "v1", workspaceKey(workspace));
 }
 
 export function objectPath(store: string, hash: string): string {
@@ -85,10 +86,6 @@ function readTurn(path: string): TurnChanges | undefined {
 
 function nameOf({ time, id }: TurnChanges): string {
   return `${compact(time)}-${id}.json`;
-}
-
-export function hashOf(content: Uint8Array | string): string {
-  return createHash("sha256").update(content).digest("hex");
 }
 
 function compact(time: string): string {

@@ -4,11 +4,12 @@ import { basename, dirname, join } from "node:path";
 import { holds } from "../policy/scope";
 import { messageOf } from "../text/words";
 import { inFolder } from "../workspace/confined";
+import { hashOf } from "../workspace/hash";
 import { realPath } from "../workspace/real-path";
 import { type FileChange, type FileState, isAboutFile, isSameState, type TurnChanges } from "./format";
 import { headOf } from "./git";
 import { stateAt, statsAt } from "./look";
-import { hashOf, Store, storeFolder } from "./store";
+import { Store, storeFolder } from "./store";
 
 export interface UndoRequest {
   state: string;

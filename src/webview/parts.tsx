@@ -5,18 +5,14 @@ import { citeRule, type Rule } from "../policy/rule";
 import type { JudgedLocation } from "../policy/steps";
 import { visible } from "../text/visible";
 import { shortPath } from "../text/words";
+import { Icon, type IconName } from "./icon";
 
-export const OUTCOME_MARKS: Record<Outcome, { icon: string; label: string }> = {
+export const OUTCOME_MARKS: Record<Outcome, { icon: IconName; label: string }> = {
   allowed: { icon: "pass", label: "Allowed" },
   denied: { icon: "error", label: "Denied" },
   unapproved: { icon: "warning", label: "Unapproved" },
   cancelled: { icon: "circle-slash", label: "Cancelled" },
 };
-
-export function Icon({ name, label }: { name: string; label?: string }): JSX.Element {
-  const meaning = label ? ({ role: "img", "aria-label": label, title: label } as const) : { "aria-hidden": true };
-  return <span class={`codicon codicon-${name}`} {...meaning} />;
-}
 
 export function OutcomeMark({ outcome }: { outcome: Outcome }): JSX.Element {
   const { icon, label } = OUTCOME_MARKS[outcome] ?? { icon: "question", label: outcome };

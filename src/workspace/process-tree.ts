@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import spawn from "cross-spawn";
+import { forgetGroup, watchGroup } from "./reaper";
 
 const GRACE_MS = 1000;
 const POLL_MS = 10;
@@ -26,7 +27,14 @@ interface Process {
 /** Starts a process in a group of its own, which a terminal's Ctrl-C does not reach and `endTree` can end. */
 export function startTree({ command, args, ...options }: Launch, input: "pipe" | "ignore" = "pipe"): Tree {
   const detached = process.platform !== "win32";
-  return spawn(command, args, { ...options, stdio: [input, "pipe", "pipe"], detached, windowsHide: true }) as Tree;
+  const child = spawn(command, args, {
+    ...options,
+    stdio: [input, "pipe", "pipe"],
+    detached,
+    windowsHide: true,
+  }) as Tree;
+  if (detached && child.pid !== undefined) watchGroup(child.pid);
+  return child;
 }
 
 /** Ends the group and the descendants. A child can leave the group, and an orphan is no longer a descendant. */
@@ -38,6 +46,10 @@ export async function endTree(child: ChildProcess): Promise<void> {
     if (child.exitCode === null) await run("taskkill", ["/pid", String(pid), "/T", "/F"]).catch(() => undefined);
     return;
   }
+  await endGroup(child, pid).finally(() => forgetGroup(pid));
+}
+
+async function endGroup(child: ChildProcess, pid: number): Promise<void> {
   const known = new Set<number>();
   const survivors = async (): Promise<number[]> => members(await listProcesses(), pid, known);
   let left = await survivors();

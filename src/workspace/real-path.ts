@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 
 const MAX_LINKS = 40;
@@ -17,10 +17,12 @@ export function realPath(path: string): string | null {
 
 function follow(path: string, linksLeft: number): string {
   try {
-    return realpathSync.native(path);
+    // Most words of a command name no file, and an exception costs more than looking first.
+    if (existsSync(path) || lstatSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
   } catch (error) {
-    if (!isMissing(error) || dirname(path) === path || linksLeft === 0) throw error;
+    if (!isMissing(error)) throw error;
   }
+  if (dirname(path) === path || linksLeft === 0) throw new Error(`${path} leads nowhere.`);
   const parent = follow(dirname(path), linksLeft);
   const entry = join(parent, basename(path));
   return isLink(entry) ? follow(below(parent, readlinkSync(entry)), linksLeft - 1) : entry;

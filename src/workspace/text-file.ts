@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { readConfined, requireSize, writeConfined } from "./confined";
+import { hashOf } from "./hash";
 
 export interface Codec {
   name: string;
@@ -73,7 +73,7 @@ export async function writeTextFile(
 
 /** Tells two states of a file's text apart, without keeping the text. */
 export function digest(text: string | null): string {
-  return text === null ? "missing" : createHash("sha256").update(text).digest("base64");
+  return text === null ? "missing" : hashOf(text);
 }
 
 /** Changes whenever the file on disk does. Costs no read. */

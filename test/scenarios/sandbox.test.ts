@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, cpSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { CLI, cli, settingsFile, startProgram } from "../support/cli";
+import { cli, settingsFile, startProgram } from "../support/cli";
 import { find } from "../support/provision.mjs";
 import { asUser, hasSandbox, RESUMES, sandboxed, useRepository } from "../support/sandbox";
 import { SCRIPTED_AGENT, script, useScratch } from "../support/scratch";
@@ -30,8 +30,9 @@ describe.runIf(hasSandbox)("the sandbox", () => {
       prefix.length === 0 || (await startProgram(scratch, prefix[0], [...prefix.slice(1), "true"]).done).code === 0;
     skip(!canSwitch, "no other user is mapped");
     scratch.link("out", scratch.outside);
-    const [program, agent, node] = [
-      [CLI, "cli.js"],
+    cpSync("dist", scratch.path("../bin"), { recursive: true });
+    const program = scratch.path("../bin/cli.js");
+    const [agent, node] = [
       [SCRIPTED_AGENT, "agent.mjs"],
       [process.execPath, "node"],
     ].map(([from, name]) => {

@@ -79,6 +79,10 @@ function jsonLines(path) {
   return fs.existsSync(path) ? parseLines(fs.readFileSync(path, "utf8")) : [];
 }
 
+export function answersTo(scratch, id) {
+  return scratch.received().filter((message) => !message.method && message.id === id);
+}
+
 export function isAlive(pid) {
   try {
     process.kill(pid, 0);

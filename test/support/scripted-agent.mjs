@@ -140,6 +140,8 @@ const handlers = {
 
 async function receive(message) {
   if (!config.quiet) log(message);
+  if (message.method && message.method === config.diesAt) process.kill(process.pid, "SIGKILL");
+  if (message.method && message.method === config.hangsAt) return;
   if (message.method === "session/cancel") return onCancel();
   if (!message.method) return waiting.get(message.id)?.(message);
   const locked = config.needsLogin === message.method && !loggedIn;

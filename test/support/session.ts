@@ -40,9 +40,10 @@ export function startSession(options: any = {}) {
     findDocument: () => undefined,
     person: options.unattended ? undefined : { ask, ...options.person },
     onEntry() {},
+    onDecision: options.onDecision,
     worker: options.snapshots && resolve("dist/snapshot-worker.js"),
   });
-  onTestFinished(() => session.close());
+  if (!options.closedByTest) onTestFinished(() => session.close());
   const entries = (type) => session.transcript.entries.filter((entry) => entry.type === type) as any[];
   return {
     ...scratch,

@@ -4,7 +4,7 @@ import type { FileChange } from "../../snapshots/format";
 import { CAUSE_WORDS, describeChange, skippedWords, unapprovedWords } from "../../text/change-words";
 import { visible } from "../../text/visible";
 import { count, shortPath } from "../../text/words";
-import { Icon } from "../parts";
+import { Icon } from "../icon";
 import type { ChangesAction } from "./messages";
 import { entries, isWorking, post } from "./store";
 

@@ -2,7 +2,7 @@ import { useSignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { visible } from "../../text/visible";
-import { Icon } from "../parts";
+import { Icon } from "../icon";
 import { type Completion, commandCompletions, mentionCompletions, type Trigger, triggerAt } from "./completions";
 import { Chip } from "./content";
 import { Marks } from "./marks";

@@ -3,7 +3,7 @@ import Anser from "anser";
 import type { JSX } from "preact";
 import type { Attachment, Image, InlineDiff } from "../../session/entry";
 import { inert, visible, visibleLines } from "../../text/visible";
-import { Icon } from "../parts";
+import { Icon } from "../icon";
 import { post } from "./store";
 
 const COPIED_MS = 1200;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { ElicitationAnswer, ElicitationEntry, Field, FormValues } from "../../session/entry";
 import { inert, visible } from "../../text/visible";
-import { Icon } from "../parts";
+import { Icon } from "../icon";
 import { Notice } from "./notice";
 import { post } from "./store";
 

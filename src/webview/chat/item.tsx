@@ -2,7 +2,7 @@ import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { Entry, FoldEntry, PlanEntry } from "../../session/entry";
 import { visible } from "../../text/visible";
-import { Icon } from "../parts";
+import { Icon, type IconName } from "../icon";
 import { ChangesCard } from "./changes-card";
 import { Chip, CopyButton, Picture } from "./content";
 import { Elicitation } from "./elicitation";
@@ -12,7 +12,7 @@ import { Notice, OfferButton } from "./notice";
 import { families, workspace } from "./store";
 import { ToolCard } from "./tool-card";
 
-const STEP_ICONS: Record<string, string> = { completed: "pass", in_progress: "arrow-right" };
+const STEP_ICONS: Record<string, IconName> = { completed: "pass", in_progress: "arrow-right" };
 const COMPACTION: Record<string, string> = {
   in_progress: "Compacting the context…",
   completed: "The context was compacted",

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { visible } from "../../text/visible";
-import { Icon } from "../parts";
+import { Icon, type IconName } from "../icon";
 import type { LiveView, SessionView } from "./messages";
 import { post, run } from "./store";
 
@@ -49,7 +49,7 @@ function Picker({
   onClick,
   kind = "",
 }: {
-  icon: string;
+  icon: IconName;
   text?: string;
   label: string;
   onClick: () => void;

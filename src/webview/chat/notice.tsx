@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { NoticeEntry, Offer } from "../../session/entry";
 import { inert } from "../../text/visible";
-import { Icon } from "../parts";
+import { Icon } from "../icon";
 import { run } from "./store";
 
 const OFFERS: Record<Offer, string> = {

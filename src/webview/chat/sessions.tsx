@@ -1,12 +1,13 @@
 import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { visible } from "../../text/visible";
-import { Icon, when } from "../parts";
+import { Icon, type IconName } from "../icon";
+import { when } from "../parts";
 import type { ChatCommand, SessionListing } from "./messages";
 import { post, run, status } from "./store";
 
-const STATES: Record<SessionListing["state"], { icon: string; words: string }> = {
-  works: { icon: "loading codicon-modifier-spin", words: "working" },
+const STATES: Record<SessionListing["state"], { icon: IconName; words: string }> = {
+  works: { icon: "loading", words: "working" },
   waits: { icon: "bell-dot", words: "waiting for you" },
   done: { icon: "pass-filled", words: "done" },
   idle: { icon: "pass", words: "done" },
@@ -50,7 +51,7 @@ export function SessionList({ listing }: { listing: Signal<boolean> }): JSX.Elem
     <main class="scroller sessions" onKeyDown={({ key }) => key === "Escape" && (listing.value = false)}>
       <ul aria-label="Sessions">
         {sessions.map(({ id, title, label, updated, state }) => {
-          const action = (command: ChatCommand, icon: string, name: string): JSX.Element => (
+          const action = (command: ChatCommand, icon: IconName, name: string): JSX.Element => (
             <button
               type="button"
               class="quiet"

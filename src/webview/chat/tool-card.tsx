@@ -6,7 +6,8 @@ import { explain } from "../../policy/reason";
 import type { DecisionSummary, OpenQuestion, ToolEntry } from "../../session/entry";
 import { visible, visibleLines } from "../../text/visible";
 import { cut, shortPath } from "../../text/words";
-import { Icon, LocationLine, Offered, OutcomeMark, PathLink, RuleLine } from "../parts";
+import { Icon, type IconName } from "../icon";
+import { LocationLine, Offered, OutcomeMark, PathLink, RuleLine } from "../parts";
 import { DiffLines, Output, Picture } from "./content";
 import { GrantButton } from "./grant-button";
 import type { Choice } from "./messages";
@@ -15,7 +16,7 @@ import { post, revealed } from "./store";
 const MAX_FACTS = 30;
 const MAX_FACT = 600;
 
-const KIND_ICONS: Record<Kind, string> = {
+const KIND_ICONS: Record<Kind, IconName> = {
   read: "file",
   search: "search",
   think: "lightbulb",

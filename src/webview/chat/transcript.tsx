@@ -2,7 +2,7 @@ import { useSignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { SessionState } from "../../session/entry";
-import { Icon } from "../parts";
+import { Icon } from "../icon";
 import { Item } from "./item";
 import type { LiveView } from "./messages";
 import { Notice, OfferButton } from "./notice";
@@ -108,7 +108,7 @@ function Busy({ live }: { live?: LiveView }): JSX.Element {
   const busy = live && !live.waiting && (snapshot ?? BUSY_WORDS[live.state]);
   return (
     <div class="busy muted" role="status">
-      {busy && <Icon name="loading codicon-modifier-spin" />}
+      {busy && <Icon name="loading" />}
       {live?.waiting ? "Waiting for your answer" : busy}
     </div>
   );

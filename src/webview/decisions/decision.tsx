@@ -4,7 +4,8 @@ import type { DecisionRecord } from "../../history/record";
 import { explain } from "../../policy/reason";
 import { visible, visibleLines } from "../../text/visible";
 import { count } from "../../text/words";
-import { Icon, LocationLine, Offered, OutcomeMark, RuleLine, when } from "../parts";
+import { Icon } from "../icon";
+import { LocationLine, Offered, OutcomeMark, RuleLine, when } from "../parts";
 import { Explained } from "./explanation";
 import { post, query } from "./store";
 

@@ -5,7 +5,7 @@ import type { Step } from "../../policy/steps";
 import { CAUSE_WORDS, describeChange } from "../../text/change-words";
 import { visible } from "../../text/visible";
 import { shortPath } from "../../text/words";
-import { Icon } from "../parts";
+import { Icon, type IconName } from "../icon";
 import type { RecordAction } from "./messages";
 import { explanations, post, result, surroundings } from "./store";
 
@@ -15,7 +15,7 @@ const STEP_NAMES: Record<Step["step"], string> = {
   policy: "Policy and rules",
   option: "Option",
 };
-const STEP_ICONS: Record<Step["result"], string> = {
+const STEP_ICONS: Record<Step["result"], IconName> = {
   passed: "check",
   failed: "close",
   asks: "question",

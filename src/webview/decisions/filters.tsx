@@ -5,7 +5,8 @@ import { OUTCOMES } from "../../history/record";
 import type { Count } from "../../history/tally";
 import { visible } from "../../text/visible";
 import { shortPath } from "../../text/words";
-import { Icon, OUTCOME_MARKS, when } from "../parts";
+import { Icon } from "../icon";
+import { OUTCOME_MARKS, when } from "../parts";
 import { narrow, query, resetFilter, surroundings, tally } from "./store";
 import { stretch, TimelineBars } from "./timeline";
 

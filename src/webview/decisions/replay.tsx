@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { replayWords, WOULD } from "../../text/replay-words";
 import { visible } from "../../text/visible";
-import { Icon, RuleLine } from "../parts";
+import { Icon } from "../icon";
+import { RuleLine } from "../parts";
 import { Decision } from "./decision";
 import { More } from "./history";
 import type { Replay } from "./messages";

@@ -1,4 +1,4 @@
-import { holds } from "../../policy/scope";
+import { dirname } from "node:path";
 import { isFolder } from "../folders";
 import { realPath } from "../real-path";
 
@@ -32,7 +32,8 @@ export class Mounts {
   }
 
   accessTo(path: string): Access {
-    return this.list().findLast((mount) => holds(mount.path, path))?.access ?? "read";
+    const above = dirname(path);
+    return this.byPath.get(path)?.access ?? (above === path ? "read" : this.accessTo(above));
   }
 
   /** Outer places first. */

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, sep } from "node:path";
 import type { Context } from "../../policy/profile";
 import { entriesOf } from "../folders";
+import { workspaceKey } from "../hash";
 import { isRunning, type Launch } from "../process-tree";
 import { isLink, realPath } from "../real-path";
 import { type Confinement, confine, type Needs } from "./confinement";
@@ -32,7 +32,7 @@ export class Sandbox {
   ) {
     this.home = realPath(agent.env.HOME ?? homedir()) ?? homedir();
     const root = join(scope.state, "sandbox");
-    this.cache = join(root, `cache-${createHash("sha256").update(agent.cwd).digest("hex").slice(0, 16)}`);
+    this.cache = join(root, `cache-${workspaceKey(agent.cwd)}`);
     mkdirSync(this.cache, { recursive: true, mode: 0o700 });
     this.temp = mkdtempSync(join(root, `temp-${process.pid}-`));
     void removeOrphans(root);
