@@ -14,7 +14,13 @@ const node = { ...common, platform: "node", target: "node20", mainFields: ["modu
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 const builds = await Promise.all([
-  buildForNode(),
+  buildForNode("extension", {
+    extension: "src/extension.ts",
+    "snapshot-worker": "src/snapshots/worker.ts",
+    "history-worker": "src/editor/history-worker.ts",
+    "demo-agent": "src/acp/demo-agent.ts",
+  }),
+  buildForNode("cli", { cli: "src/cli/main.ts" }),
   build({
     ...common,
     entryPoints: { chat: "src/webview/chat/main.tsx", decisions: "src/webview/decisions/main.tsx" },
@@ -30,16 +36,11 @@ if (process.argv.includes("--settings")) await writeSettingsSchema();
  * The entry points share their code, and each loads a part only when it needs it. esbuild splits only ES modules, which
  * Node and VS Code load more slowly, so the parts are then turned into CommonJS.
  */
-async function buildForNode() {
+async function buildForNode(name, entryPoints) {
   const { outputFiles, metafile } = await build({
     ...node,
-    entryPoints: {
-      extension: "src/extension.ts",
-      cli: "src/cli/main.ts",
-      "snapshot-worker": "src/snapshots/worker.ts",
-      "history-worker": "src/editor/history-worker.ts",
-      "demo-agent": "src/acp/demo-agent.ts",
-    },
+    entryPoints,
+    chunkNames: `${name}-[hash]`,
     external: ["vscode"],
     format: "esm",
     splitting: true,

@@ -4,9 +4,8 @@ import { citeRule } from "../policy/rule";
 import type { ChangesEntry } from "../session/entry";
 import type { FileChange } from "../snapshots/format";
 import { CAUSE_WORDS, describeChange, skippedWords, unapprovedWords } from "../text/change-words";
-import { jsonLine, visible } from "../text/visible";
+import { visible } from "../text/visible";
 import { count, describeLocation, shortPath } from "../text/words";
-import { print } from "./output";
 
 export function decisionLines(record: DecisionRecord): string[] {
   const { outcome, tool, kind, command, url, title, locations, reason, detail } = record;
@@ -49,8 +48,4 @@ export function changeLines(
     ...(unapproved > 0 ? [`Warning: ${unapprovedWords(unapproved)}`] : []),
     `To ${isUndo ? "redo" : "undo"}: gatehouse undo ${turn.slice(0, 8)}`,
   ].map(visible);
-}
-
-export function printJson(value: object): void {
-  print(jsonLine(value));
 }

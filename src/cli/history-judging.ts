@@ -11,8 +11,8 @@ import { CAUSE_WORDS, describeChange } from "../text/change-words";
 import { replayWords, WOULD } from "../text/replay-words";
 import { visible } from "../text/visible";
 import { count, shortPath } from "../text/words";
-import { printJson } from "./decision-text";
 import type { Annotate, HistoryOptions } from "./history";
+import { printJson } from "./output";
 import { readSettings } from "./setup";
 
 interface Judging {
@@ -22,8 +22,11 @@ interface Judging {
   suggest(workspace: readonly string[] | undefined): void;
 }
 
-export function judging({ settings: file, replay: profile, explain, json }: HistoryOptions, state: string): Judging {
-  const settings = readSettings(file);
+export async function judging(
+  { settings: file, replay: profile, explain, json }: HistoryOptions,
+  state: string,
+): Promise<Judging> {
+  const settings = await readSettings(file);
   if (profile !== undefined) resolveProfile(profile, settings, []);
   const contextFor = replayContexts({ settings, folders: [], overrides: [], fallbackProfile: "deny" }, state);
   const totals: Partial<Record<Replayed["outcome"], number>> = {};

@@ -9,8 +9,9 @@ import { jsonLine, visible } from "../text/visible";
 import { count } from "../text/words";
 import { stateFolder } from "../workspace/state";
 import { confirm } from "./confirm";
-import { historyLines, printJson } from "./decision-text";
+import { historyLines } from "./decision-text";
 import { type FilterOptions, filterOf } from "./history-filter";
+import { printJson } from "./output";
 
 export interface HistoryOptions extends FilterOptions {
   limit: number;
@@ -36,7 +37,7 @@ export async function history(options: HistoryOptions): Promise<void> {
   const isFiltered = Object.values(filter).some((value) => value !== undefined);
   if (options.clear) return clear(state, isFiltered, options.yes);
   const judges = options.settings !== undefined || options.replay !== undefined || options.suggest || options.explain;
-  const judging = judges ? (await import("./history-judging")).judging(options, state) : undefined;
+  const judging = judges ? await (await import("./history-judging")).judging(options, state) : undefined;
   if (options.suggest) return judging?.suggest(filter.workspace);
   const search = new History(state).search(filter);
   if (options.count) printCounts(search, options.json);

@@ -1,3 +1,5 @@
+import { jsonLine } from "../text/visible";
+
 let pending = "";
 
 /** Writes to stdout once the present work is done, so that an agent's answer does not wait for it. */
@@ -15,4 +17,8 @@ export function printError(text: string): void {
 export function flush(): void {
   if (pending !== "") process.stdout.write(pending);
   pending = "";
+}
+
+export function printJson(value: object): void {
+  print(jsonLine(value));
 }

@@ -2,8 +2,8 @@ import type { DecisionRecord } from "../history/record";
 import type { Entry, NoticeEntry } from "../session/entry";
 import type { TurnEnd } from "../session/session";
 import { inert, visible } from "../text/visible";
-import { changeLines, decisionLines, printJson } from "./decision-text";
-import { flush, print, printError } from "./output";
+import { changeLines, decisionLines } from "./decision-text";
+import { flush, print, printError, printJson } from "./output";
 
 export interface Printer {
   entry: (entry: Entry, appended?: string) => void;

@@ -1,11 +1,11 @@
 import { probeLines, runProbe } from "../session/probe";
 import { stateFolder } from "../workspace/state";
-import { printJson } from "./decision-text";
 import { EXIT } from "./exit";
+import { printJson } from "./output";
 import { type AgentOptions, agentNameOf, logOf, onInterrupt, readSetup } from "./setup";
 
 export async function probe(options: AgentOptions): Promise<number> {
-  const setup = readSetup(options);
+  const setup = await readSetup(options);
   const agent = agentNameOf(options, setup);
   const interruption = new AbortController();
   onInterrupt(() => interruption.abort());

@@ -1,5 +1,5 @@
+import { planSession } from "../session/plan";
 import { Session, type TurnEnd } from "../session/session";
-import { planSession } from "../session/setup";
 import { Refusal } from "../settings/refusal";
 
 import { stateFolder, WORKER } from "../workspace/state";
@@ -10,7 +10,7 @@ import { TerminalPrompt } from "./terminal-prompt";
 
 export async function run(prompt: string, options: AgentOptions): Promise<number> {
   if (prompt.trim() === "") throw new Refusal("The prompt is empty.");
-  const setup = readSetup(options);
+  const setup = await readSetup(options);
 
   const state = stateFolder();
   const plan = planSession(agentNameOf(options, setup), setup, state);

@@ -1,11 +1,12 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { CEILINGS } from "../policy/ceiling";
 import type { Host } from "../session/host";
 import type { Setup } from "../session/setup";
-import { readSettingsFile } from "../settings/file";
+
 import { Refusal } from "../settings/refusal";
 import type { Settings } from "../settings/schema";
-import { parseOverride, parseSettings, readRestriction } from "../settings/validate";
+
 import { inert } from "../text/visible";
 
 export interface SetupOptions {
@@ -40,21 +41,27 @@ export function onInterrupt(handle: () => void): void {
   process.stdout.on("error", handle);
 }
 
-export function readSettings(file: string | undefined): Settings {
-  return file === undefined ? {} : parseSettings(readSettingsFile(file), file);
+/** The validator takes as long to load as the rest of a check, so a run with nothing to validate does without it. */
+const validator = (): Promise<typeof import("../settings/validate")> => import("../settings/validate");
+
+export async function readSettings(file: string | undefined): Promise<Settings> {
+  return file === undefined ? {} : (await validator()).readSettings(file);
 }
 
-export function readSetup(options: SetupOptions): Setup {
+export async function readSetup(options: SetupOptions): Promise<Setup> {
   const folder = resolve(options.cwd);
 
   const flags = [
     ...(options.ceiling ?? []).map((set) => ({ ceiling: Object.hasOwn(CEILINGS, set) ? set : set.split(/\s*,\s*/) })),
     ...(options.path ? [{ paths: options.path }] : []),
   ];
+  const validate = flags.length > 0 || existsSync(join(folder, ".vscode")) ? await validator() : undefined;
   return {
-    settings: readSettings(options.settings),
+    settings: await readSettings(options.settings),
     folders: [folder],
-    overrides: [...readRestriction(folder), ...flags.map((flag) => parseOverride(flag, "the command line"))],
+    overrides: validate
+      ? [...validate.readRestriction(folder), ...flags.map((flag) => validate.parseOverride(flag, "the command line"))]
+      : [],
     profile: options.profile,
     fallbackProfile: "deny",
     accepts: options.acceptAgentConfig,

@@ -5,8 +5,9 @@ import { visible } from "../text/visible";
 import { realPath } from "../workspace/real-path";
 import { stateFolder, WORKER } from "../workspace/state";
 import { confirm } from "./confirm";
-import { changeLines, printJson } from "./decision-text";
+import { changeLines } from "./decision-text";
 import { EXIT } from "./exit";
+import { printJson } from "./output";
 
 export interface UndoOptions {
   cwd: string;

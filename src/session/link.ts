@@ -9,7 +9,7 @@ import { Refusal } from "../settings/refusal";
 import { messageOf } from "../text/words";
 import type { Enclosure } from "./enclosure";
 import type { Host, Login } from "./host";
-import type { Plan } from "./setup";
+import type { Plan } from "./plan";
 
 export class CannotResume extends Error {}
 

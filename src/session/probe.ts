@@ -9,8 +9,9 @@ import { realPath } from "../workspace/real-path";
 import { stamp } from "../workspace/text-file";
 import type { Entry } from "./entry";
 import type { Host } from "./host";
+import { planSession } from "./plan";
 import { Session } from "./session";
-import { planSession, type Setup } from "./setup";
+import { type Setup } from "./setup";
 
 const TURN_LIMIT_MS = 180_000;
 const PREAMBLE =

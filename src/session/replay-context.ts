@@ -2,7 +2,8 @@ import { BUILT_IN } from "../agents/built-in";
 import type { ContextFor } from "../history/replay";
 import type { Context } from "../policy/profile";
 import { readRestriction } from "../settings/validate";
-import { contextOf, forAgent, type Setup } from "./setup";
+import { forAgent } from "./plan";
+import { contextOf, type Setup } from "./setup";
 
 /** The context that a new session in the record's workspace would have. `own` holds for its workspace in place of the files there. */
 export function replayContexts(setup: Setup, state: string, own?: string): ContextFor {

@@ -16,8 +16,8 @@ import type { ToolEntry } from "./entry";
 import { othersApprovals, TurnApprovals } from "./evidence";
 import type { Decision, Gate } from "./gate";
 import type { Host } from "./host";
+import type { Plan } from "./plan";
 import { actionOf, ONCE, type Request } from "./request";
-import type { Plan } from "./setup";
 import type { Transcript } from "./transcript";
 import type { Turn } from "./turn";
 

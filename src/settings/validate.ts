@@ -19,6 +19,10 @@ export function parseRestriction(value: unknown, origin: string): Override[] {
   return restrict ? [overrideOf(restrict, origin)] : [];
 }
 
+export function readSettings(file: string): Settings {
+  return parseSettings(readSettingsFile(file), file);
+}
+
 export function readRestriction(folder: string): Override[] {
   const path = join(folder, ".vscode", "settings.json");
   return existsSync(path) ? parseRestriction(readSettingsFile(path), path) : [];

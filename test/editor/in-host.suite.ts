@@ -5,8 +5,8 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import { findDocument } from "../../src/editor/documents";
 import { readSetup } from "../../src/editor/setup";
+import { planSession } from "../../src/session/plan";
 import { Session } from "../../src/session/session";
-import { planSession } from "../../src/session/setup";
 import { script } from "../support/script";
 
 const given = JSON.parse(process.env.IN_HOST);

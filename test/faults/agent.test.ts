@@ -93,7 +93,7 @@ test("an agent that spins, deaf to Stop and to SIGTERM, is left behind and then 
       process.on("SIGTERM", () => {});
       agent.say("spinning");
       await agent.sleep(50);
-      for (;;);
+      for (const end = Date.now() + 60_000; Date.now() < end; );
     }),
   );
   await expect.poll(() => s.entries("agent")).toHaveLength(1);
@@ -118,7 +118,7 @@ test.each(["stdout", "stderr"])("a flood of noise on %s is logged in part, and t
 test("an agent that streams without end is ended at the limit, and what it said is kept", async () => {
   const s = startSession();
   const endless = async (agent) => {
-    for (;;) await agent.sleep(0, agent.say("word ".repeat(40_000)));
+    for (let round = 0; round < 1000; round++) await agent.sleep(0, agent.say("word ".repeat(40_000)));
   };
   expect([await s.session.prompt(script(endless)), s.notices()]).toEqual([
     "failed",

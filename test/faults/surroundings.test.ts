@@ -79,7 +79,7 @@ test.runIf(posix).each(["off", "auto"])(
     const scratch = useScratch();
     // Process ids differ inside the sandbox, so each process is known by the file that it keeps writing.
     const busy = async (agent) => {
-      const beat = (name) => `trap '' TERM HUP; while :; do echo >> ${name}; sleep 0.05; done`;
+      const beat = (name) => `trap '' TERM HUP; for beat in $(seq 2000); do echo >> ${name}; sleep 0.05; done`;
       agent.require("node:child_process").spawn("sh", ["-c", beat("child")], { stdio: "ignore" });
       await agent.request("terminal/create", { command: "sh", args: ["-c", beat("lent")] });
       await agent.cancelled();

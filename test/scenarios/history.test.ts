@@ -211,8 +211,8 @@ test("every request that was answered is on record after a kill, with several ru
     agents: { a: scratch.agent() },
     profiles: { "auto-approve": { sandbox: "off" } },
   });
-  const forEver = async (agent, run) => {
-    for (let index = 0; ; index++)
+  const onAndOn = async (agent, run) => {
+    for (let index = 0; index < 1e6; index++)
       await agent.ask({ toolCallId: `${index}`, title: `${run} ${index}`, kind: "think" }, [
         { optionId: `${run} ${index}`, name: "Yes", kind: "allow_once" },
       ]);
@@ -227,7 +227,7 @@ test("every request that was answered is on record after a kill, with several ru
       "auto-approve",
       "--settings",
       settings,
-      script(forEver, run),
+      script(onAndOn, run),
     ]),
   );
   for (const { output } of runs) await expect.poll(() => output.stdout.length).toBeGreaterThan(10_000);

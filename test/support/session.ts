@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { planSession } from "../../src/session/plan";
 import { Session } from "../../src/session/session";
-import { planSession } from "../../src/session/setup";
 import { parseSettings } from "../../src/settings/validate";
 import { script, useScratch } from "./scratch";
 
