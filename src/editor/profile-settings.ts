@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import type { Rule } from "../policy/rule";
 import type { Grant } from "../session/entry";
 import type { Settings } from "../settings/schema";
+import { parseSettings } from "../settings/validate";
 
 let lastSave: Promise<unknown> = Promise.resolve();
 
@@ -15,6 +16,8 @@ export function addToProfile(name: string, key: "rules" | Grant["key"], items: u
     const configuration = vscode.workspace.getConfiguration("gatehouse");
     const profiles = configuration.inspect<Settings["profiles"]>("profiles")?.globalValue ?? {};
     const profile = { ...profiles[name], [key]: [...(profiles[name]?.[key] ?? []), ...items] };
+    // Settings that are not valid would stop every start.
+    parseSettings({ profiles: { [name]: profile } }, "what would be saved");
     await configuration.update("profiles", { ...profiles, [name]: profile }, vscode.ConfigurationTarget.Global);
   });
   lastSave = save.catch(() => undefined);

@@ -6,6 +6,7 @@ import { KINDS } from "../policy/action";
 import { CEILING_NAMES } from "../policy/ceiling";
 import { POLICIES } from "../policy/profile";
 import { parseWords } from "../policy/shell/parse";
+import { visibleLines } from "../text/visible";
 
 const name = z.string().min(1);
 
@@ -73,12 +74,20 @@ function ruleProblem(rule: z.infer<typeof ruleFields> & { decision: string }): [
   if (decision === "allow" && !(tool || kind || path || command || host))
     return ["decision", "an allow rule needs a tool, kind, path, command or host"];
   if (decision === "allow" && path && command) return ["path", "an allow rule with a path never covers a command"];
+  for (const [key, text] of Object.entries(decision === "allow" ? {} : { tool, path, command, host }))
+    if (text && hasUnseen(text))
+      return [key, `"${visibleLines(text)}" has a character that does not show, so it would not match`];
   if (exact && !command) return ["exact", "it needs a command"];
   if (except && !path) return ["except", "it needs a path"];
   if (unless && !(command && decision === "allow")) return ["unless", "it is for an allow rule with a command"];
   if (command && !exact && !parseWords(command))
     return ["command", "expected the first words of one command, with no wildcard, variable or operator"];
   return undefined;
+}
+
+/** A pasted no-break space, or a space at an end, would keep a guard from ever matching. */
+function hasUnseen(text: string): boolean {
+  return text !== text.trim() || visibleLines(text) !== text;
 }
 
 export const overrideSchema = z.strictObject({ ceiling, paths, rules: rulesOf(["ask", "deny"]) }).partial();
@@ -114,7 +123,7 @@ const profileSchema = z
     rules: rulesOf(["ask", "allow", "deny"]),
     protect: z
       .record(
-        glob,
+        glob.refine((text) => !hasUnseen(text), "it has a character that does not show"),
         z.union([z.boolean(), z.literal("changes"), z.null()], { error: 'expected true, "changes" or false' }),
       )
       .describe(

@@ -10,7 +10,7 @@ const env = { ...process.env, GATEHOUSE_SUITE: bench ? "bench" : "test" };
 try {
   if (!bench && args.length === 0) sh("npm", ["run", "lint"]);
   sh("npm", ["run", "--silent", "package"]);
-  if (process.platform === "linux") await runOffline();
+  if (process.platform === "linux" && !process.env.GATEHOUSE_DESKTOP) await runOffline();
   else await runOnDesktop();
 } catch (error) {
   console.error(error.message);
@@ -25,6 +25,7 @@ async function runOffline() {
     "util-linux": ["unshare"],
     bsdutils: ["script"],
     git: ["git"],
+    procps: ["ps"],
     bubblewrap: ["bwrap"],
   });
   await codeServer();
@@ -42,6 +43,6 @@ async function runOffline() {
 }
 
 async function runOnDesktop() {
-  console.log("This system has no network namespaces, so the browser tests and the real agents are left out.");
+  console.log("The browser tests and the real agents need a network namespace, so they are left out of this run.");
   sh(process.execPath, vitest, { env: { ...env, GATEHOUSE_DESKTOP_CODE: await desktopCode() } });
 }

@@ -33,6 +33,12 @@ test.each([
   [{ profiles: { a: { writable: ["lib"] } } }, "gatehouse.profiles.a.writable[0]"],
   [{ agents: { a: { args: "--acp" } } }, "gatehouse.agents.a.args"],
   [{ restrict: { policy: "auto-approve" } }, "gatehouse.restrict.policy"],
+  [
+    { restrict: { rules: [{ decision: "deny", command: "git\u00A0push" }] } },
+    String.raw`command: "git\u{A0}push" has a character`,
+  ],
+  [{ restrict: { rules: [{ decision: "ask", path: "secrets/ " }] } }, "rules[0].path"],
+  [{ profiles: { a: { protect: { "*.tfstate\u200B": true } } } }, "protect"],
   [{ restrcit: {} }, "gatehouse.restrcit"],
 ])("%j is refused, and the key is named", (settings, key) => {
   expect(() => parseSettings(settings, "settings.json")).toThrow(key);
