@@ -48,7 +48,11 @@ export function activate() {
   vscode.commands.registerCommand("gatehouse.newSession", () => vscode.commands.executeCommand("gatehouse.chat.focus"));
   vscode.window.registerWebviewViewProvider("gatehouse.chat", {
     async resolveWebviewView({ webview }) {
-      const { prompt } = await connect((text) => webview.postMessage(text));
+      let pending = "";
+      const { prompt } = await connect((text) => {
+        if (!pending) setTimeout(() => (webview.postMessage(pending), (pending = "")), 16);
+        pending += text;
+      });
       webview.options = { enableScripts: true };
       webview.html = PAGE;
       webview.onDidReceiveMessage(prompt);
