@@ -1,7 +1,7 @@
 // The parts of `gatehouse history` that need the gate and the settings.
 import { History } from "../history/query";
 import { type Replayed, replay } from "../history/replay";
-import { propose } from "../history/suggest";
+import { suggestFromHistory } from "../history/suggest";
 import { citeRule } from "../policy/rule";
 import { describeStep } from "../policy/steps";
 import { explainDecision } from "../session/explain";
@@ -55,17 +55,17 @@ export async function judging(
     },
     summary: () => (profile === undefined ? undefined : replayWords(replayed, totals)),
     suggest(workspace) {
-      const proposals = propose(new History(state), workspace, contextFor);
-      for (const proposal of proposals) {
-        const { spared, profile: name, rules } = proposal;
+      const suggestions = suggestFromHistory(new History(state), workspace, contextFor);
+      for (const suggestion of suggestions) {
+        const { spared, profile: name, rules } = suggestion;
         const lines = [
           `Would have spared ${count(spared, "prompt")}. Add to gatehouse.profiles.${name}.rules:`,
           ...rules.map((rule) => `  ${JSON.stringify(rule)}`),
         ];
-        if (json) printJson({ type: "suggestion", ...proposal });
+        if (json) printJson({ type: "suggestion", ...suggestion });
         else process.stdout.write(`${lines.map(visible).join("\n")}\n\n`);
       }
-      if (proposals.length === 0 && !json) process.stderr.write("gatehouse: Nothing to suggest.\n");
+      if (suggestions.length === 0 && !json) process.stderr.write("gatehouse: Nothing to suggest.\n");
     },
   };
 }

@@ -2,7 +2,7 @@ import { planSession } from "../session/plan";
 import { Session, type TurnEnd } from "../session/session";
 import { Refusal } from "../settings/refusal";
 
-import { stateFolder, WORKER } from "../workspace/state";
+import { SNAPSHOT_WORKER, stateFolder } from "../workspace/state";
 import { EXIT } from "./exit";
 import { jsonPrinter, textPrinter } from "./printer";
 import { type AgentOptions, agentNameOf, logOf, onInterrupt, readSetup } from "./setup";
@@ -29,7 +29,7 @@ export async function run(prompt: string, options: AgentOptions): Promise<number
     state,
     log: logOf(options),
     findDocument: () => undefined,
-    worker: WORKER,
+    worker: SNAPSHOT_WORKER,
     person,
     onEntry: printer.entry,
     onDecision: printer.decision,

@@ -3,7 +3,7 @@ import { changesOf } from "../session/changes-entry";
 import { conflictLines, HEAD_MOVED, runUndo } from "../session/undo";
 import { visible } from "../text/visible";
 import { realPath } from "../workspace/real-path";
-import { stateFolder, WORKER } from "../workspace/state";
+import { SNAPSHOT_WORKER, stateFolder } from "../workspace/state";
 import { confirm } from "./confirm";
 import { changeLines } from "./decision-text";
 import { EXIT } from "./exit";
@@ -29,7 +29,7 @@ export async function undo(turn: string | undefined, { cwd, file, andLater, yes,
     unsaved: [],
     despiteHead: yes,
   };
-  const result = await runUndo(WORKER, () => request, goesOn);
+  const result = await runUndo(SNAPSHOT_WORKER, () => request, goesOn);
   if (!result) return EXIT.unsafe;
   const changes = result.undo && changesOf(result.undo);
   if (json)

@@ -9,12 +9,12 @@ const LIST_LIFE_MS = 10_000;
 
 let listing: { time: number; paths: Promise<Attachment[]> } | undefined;
 
-export function linkTo(uri: vscode.Uri, folder = false): Attachment {
+function linkTo(uri: vscode.Uri, folder = false): Attachment {
   return { type: "link", name: vscode.workspace.asRelativePath(uri) + (folder ? "/" : ""), path: uri.fsPath };
 }
 
 /** The selection if there is one, and otherwise the file. */
-export function fromEditor({ document, selection }: vscode.TextEditor): Attachment {
+function fromEditor({ document, selection }: vscode.TextEditor): Attachment {
   if (selection.isEmpty) return linkTo(document.uri);
   const text = document.getText(selection);
   if (text.length > MAX_TEXT) throw new Error("The selection is over 500,000 characters. Attach the file instead.");

@@ -9,7 +9,7 @@ import { visible } from "../text/visible";
 import { count } from "../text/words";
 import type { ChangesAction } from "../webview/chat/messages";
 import { realPath } from "../workspace/real-path";
-import { WORKER } from "../workspace/state";
+import { SNAPSHOT_WORKER } from "../workspace/state";
 import type { ChatSurface } from "./chat-surface";
 import type { Conversation } from "./conversation";
 import { snapshotUri } from "./snapshot-files";
@@ -71,7 +71,7 @@ async function undo(
   };
   const goesOn = async (): Promise<boolean> =>
     Boolean(await vscode.window.showWarningMessage("Undo anyway?", { modal: true, detail: HEAD_MOVED }, "Undo"));
-  const result = await runUndo(WORKER, request, goesOn);
+  const result = await runUndo(SNAPSHOT_WORKER, request, goesOn);
   if (!result) return;
   if (result.undo) {
     transcript.markUndone(

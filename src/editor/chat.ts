@@ -4,7 +4,7 @@ import type { Host } from "../session/host";
 import { count, messageOf } from "../text/words";
 import type { ChatCommand, FromChat, ToChat } from "../webview/chat/messages";
 import { below, realPath } from "../workspace/real-path";
-import { WORKER } from "../workspace/state";
+import { SNAPSHOT_WORKER } from "../workspace/state";
 import { mentions, pickAttachment } from "./attachments";
 import type { ChatSurface } from "./chat-surface";
 import type { CommandName } from "./commands";
@@ -140,7 +140,7 @@ export class Chat implements ChatSurface, vscode.Disposable {
       state,
       log,
       findDocument,
-      worker: WORKER,
+      worker: SNAPSHOT_WORKER,
       savesSince: (time) => this.saves.since(time),
       person: {
         elicits: true,

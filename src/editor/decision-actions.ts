@@ -7,7 +7,7 @@ import type { Filter } from "../history/filter";
 import { recordedAction } from "../history/judgement";
 import type { DecisionRecord } from "../history/record";
 import { clearHistory } from "../history/retention";
-import type { Proposal } from "../history/suggest";
+import type { Suggested } from "../history/suggest";
 import { describeRule } from "../policy/rule";
 import { inWorkspace, suggestDenials, suggestRules } from "../policy/suggest";
 import { replayContexts } from "../session/replay-context";
@@ -42,7 +42,7 @@ export function readProfiles(wanted: string): { setup: Setup; profiles: string[]
   };
 }
 
-export async function acceptProposal({ profile, rules }: Pick<Proposal, "profile" | "rules">): Promise<void> {
+export async function acceptSuggestion({ profile, rules }: Pick<Suggested, "profile" | "rules">): Promise<void> {
   await addToProfile(profile, "rules", rules);
   vscode.window.setStatusBarMessage(pickText(`Saved in the profile ${profile}.`), 4000);
 }
@@ -90,7 +90,7 @@ async function makeRule(record: DecisionRecord, state: string): Promise<void> {
     title: pickText(`Add a Rule to the Profile ${profile}`),
     placeHolder: "It is saved in your user settings, for the decision's workspace",
   });
-  if (picked) await acceptProposal({ profile, rules: picked.rules });
+  if (picked) await acceptSuggestion({ profile, rules: picked.rules });
 }
 
 async function copy(text: string): Promise<void> {

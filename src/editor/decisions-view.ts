@@ -91,7 +91,7 @@ export class DecisionsView implements vscode.Disposable {
       case "diff":
         return (await import("./changes")).showFileDiff(message.change, message.workspace);
       case "accept":
-        return (await loadActions()).acceptProposal(message.proposal);
+        return (await loadActions()).acceptSuggestion(message.suggestion);
       case "record": {
         const { action, record } = message;
         if (action === "showInChat") return this.chat.reveal(record.session, record.id);

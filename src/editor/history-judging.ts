@@ -1,7 +1,7 @@
 // The tabs of the Decisions view that run the gate. They need the settings' code, so the worker loads this on first use.
 import type { History } from "../history/query";
 import { replay } from "../history/replay";
-import { propose } from "../history/suggest";
+import { suggestFromHistory } from "../history/suggest";
 import { replayContexts } from "../session/replay-context";
 import type { Setup } from "../session/setup";
 import type { Query, Replay, Result } from "../webview/decisions/messages";
@@ -37,5 +37,8 @@ export function* replayAll(
 
 export function suggest(history: History, { filter }: Query, { setup, state, workspace }: Window): Result {
   // No other filter applies, or it could hide a rejection.
-  return { tab: "suggest", proposals: propose(history, filter.workspace, replayContexts(setup, state, workspace)) };
+  return {
+    tab: "suggest",
+    suggestions: suggestFromHistory(history, filter.workspace, replayContexts(setup, state, workspace)),
+  };
 }

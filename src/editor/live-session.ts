@@ -19,7 +19,7 @@ export interface Choices
   rules: readonly Rule[];
 }
 
-interface Keeper {
+interface Owner {
   readonly saved: Saved;
   change(changes: Partial<Saved>): void;
 }
@@ -30,13 +30,13 @@ export class LiveSession {
   private readonly listeners: vscode.Disposable[];
 
   constructor(
-    private readonly keeper: Keeper,
+    private readonly owner: Owner,
     public choices: Choices,
     host: Host,
     entries: Entry[],
   ) {
-    this.session = new Session(planSession(keeper.saved.agent, this.setup(choices), host.state), host, {
-      id: keeper.saved.id,
+    this.session = new Session(planSession(owner.saved.agent, this.setup(choices), host.state), host, {
+      id: owner.saved.id,
       entries,
     });
     this.keep();
@@ -96,7 +96,7 @@ export class LiveSession {
 
   /** A session that is taken up again must be no looser than it was. */
   private keep(): void {
-    this.keeper.change({
+    this.owner.change({
       profile: this.session.profile.name,
       override: this.choices.override,
       unverified: this.choices.unverified,
@@ -107,12 +107,12 @@ export class LiveSession {
   private setup({ override, rules, ...rest }: Choices): Setup {
     const setup = readSetup();
     const seen = new Map(
-      [...this.keeper.saved.restrictions, ...setup.overrides].map((restriction) => [
+      [...this.owner.saved.restrictions, ...setup.overrides].map((restriction) => [
         JSON.stringify(restriction),
         restriction,
       ]),
     );
-    this.keeper.saved.restrictions = [...seen.values()];
+    this.owner.saved.restrictions = [...seen.values()];
     return { ...setup, ...rest, sessionRules: rules, overrides: [...seen.values(), override] };
   }
 }

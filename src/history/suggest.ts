@@ -11,9 +11,9 @@ import type { ContextFor } from "./replay";
 
 const MIN_APPROVALS = 3;
 const MAX_APPROVALS = 5000;
-const MAX_PROPOSALS = 20;
+const MAX_SUGGESTIONS = 20;
 
-export interface Proposal {
+export interface Suggested {
   profile: string;
   workspace: string;
   label: string;
@@ -29,21 +29,25 @@ interface Asked {
   times: number;
 }
 
-interface Candidate extends Omit<Proposal, "spared"> {
+interface Candidate extends Omit<Suggested, "spared"> {
   /** 0 is the narrowest. */
   width: number;
   from: Asked[];
 }
 
 /** The narrowest rules for what the person approved again and again, none of which covers anything that they rejected. */
-export function propose(history: History, workspace: Filter["workspace"], contextFor: ContextFor): Proposal[] {
+export function suggestFromHistory(
+  history: History,
+  workspace: Filter["workspace"],
+  contextFor: ContextFor,
+): Suggested[] {
   const answers = (outcome: string): Iterable<DecisionRecord> =>
     history.search({ text: "-by-user", workspace, outcome: [outcome] }).records();
   const approved = alike(answers("allowed"), "allowed-by-user", MAX_APPROVALS).filter(
     ({ record }) => !record.gate?.partial,
   );
   const rejected = alike(answers("denied"), "rejected-by-user", Infinity);
-  const chosen: Proposal[] = [];
+  const chosen: Suggested[] = [];
   const spared = new Set<Asked>();
   const prompts = (asked: Asked[]): number => asked.reduce((sum, { times }) => sum + times, 0);
   const candidates = candidatesFor(approved, contextFor).sort(
@@ -52,7 +56,7 @@ export function propose(history: History, workspace: Filter["workspace"], contex
   for (const candidate of candidates) {
     const { profile, label, rules, from } = candidate;
     // A wider rule is offered only for what the narrower ones leave.
-    if (chosen.length === MAX_PROPOSALS || prompts(from.filter((asked) => !spared.has(asked))) < MIN_APPROVALS)
+    if (chosen.length === MAX_SUGGESTIONS || prompts(from.filter((asked) => !spared.has(asked))) < MIN_APPROVALS)
       continue;
     const beside = chosen.filter((other) => other.profile === profile && other.workspace === candidate.workspace);
     const together = newlyAllowed(candidate, [...beside.flatMap((other) => other.rules), ...rules], contextFor);

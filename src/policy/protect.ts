@@ -13,7 +13,7 @@ const RUNS_CODE = `.git/ .vscode/ *.code-workspace .devcontainer/ .devcontainer.
 const SECRETS = ".env .env.* id_rsa id_dsa id_ecdsa id_ed25519 *.pem *.key *.p12 *.pfx";
 const EXAMPLES = "**/.env*.{example,sample,template,dist}";
 
-export const PROTECTED_FILES: Record<string, true | "changes"> = Object.fromEntries([
+const PROTECTED_FILES: Record<string, true | "changes"> = Object.fromEntries([
   ...RUNS_CODE.split(/\s+/).map((name) => [`**/${name}`, "changes"]),
   ...SECRETS.split(" ").map((name) => [`**/${name}`, true]),
 ]);

@@ -1,5 +1,5 @@
 /** Every reason that a decision can have, with its plain words. */
-export const REASONS = {
+const REASONS = {
   "allowed-by-policy": "The profile's policy allows it.",
   "allowed-by-rule": "A rule allows it.",
   "allowed-by-user": "You allowed it.",

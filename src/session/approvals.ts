@@ -1,7 +1,7 @@
 import { isChange } from "../policy/action";
 import { stamp } from "../workspace/text-file";
 import type { ToolEntry } from "./entry";
-import type { Decision } from "./gate";
+import type { Decision } from "./ledger";
 import type { Turn } from "./turn";
 
 /** Lets an approved request cover the lent call that carries it out, so that nobody is asked twice. */

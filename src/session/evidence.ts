@@ -4,7 +4,7 @@ import { isChange } from "../policy/action";
 import { BUILT_IN } from "../policy/rule";
 import type { Approvals } from "../snapshots/causes";
 import type { ToolEntry } from "./entry";
-import type { Decision } from "./gate";
+import type { Decision } from "./ledger";
 import { isFinished } from "./turn";
 
 const MAX_OTHER_RECORDS = 5000;

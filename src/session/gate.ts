@@ -1,69 +1,20 @@
-import { randomUUID } from "node:crypto";
 import type { Agent } from "../agents/catalogue";
-import { bound } from "../history/bound";
-import { CallLog } from "../history/calls";
-import { judgementOf } from "../history/judgement";
-import type { DecisionRecord, Outcome } from "../history/record";
-import { HistoryWriter } from "../history/store";
 import type { Action } from "../policy/action";
 import { decide, type Verdict } from "../policy/decide";
-import { approvals, rejection } from "../policy/options";
 import type { Context } from "../policy/profile";
-import type { Reason } from "../policy/reason";
-import type { Rule } from "../policy/rule";
-import { judgeLocations } from "../policy/steps";
 import { messageOf } from "../text/words";
 import { prepareQuestion } from "./ask";
-import type { Change } from "./change";
-import type { Grant, ToolEntry } from "./entry";
-import { grantFor } from "./grant";
 import type { Host } from "./host";
+import type { Decision, Ledger, Ruling } from "./ledger";
 import type { Answer, Question } from "./question";
 import { actionOf, type Request } from "./request";
 import type { Transcript } from "./transcript";
 import type { Turn } from "./turn";
 
-interface Ruling {
-  outcome: Outcome;
-  reason: Reason;
-  detail?: string;
-  rule?: Rule;
-  /** The gate's own, on which the person or an obstacle may have had the last word. */
-  verdict?: Verdict;
-  waitedMs?: number;
-  /** The option that the person chose. */
-  optionId?: string | null;
-  /** The changes that the person was shown. */
-  shown?: readonly Change[];
-  /** The action as it was judged last, where that was after the person's answer. */
-  action?: Action;
-}
-
-export interface Decision extends Pick<Ruling, "outcome" | "reason" | "detail" | "shown"> {
-  action: Action;
-  /** The option to answer with, or null for `cancelled`. */
-  optionId: string | null;
-  record: DecisionRecord;
-  grant?: Grant;
-}
-
-type Origin = Pick<Request, "turn"> & Partial<Pick<Request, "facts">>;
-
-interface Hooks {
-  /** What the records say of the agent. */
-  aboutAgent(): Pick<DecisionRecord, "agentVersion" | "unverified" | "mode" | "sandbox">;
-  onDecision(decision: Decision, request: Request): void;
-}
-
 const TURN_ENDED: Ruling = { outcome: "cancelled", reason: "turn-ended" };
 
 /** Takes each request of a session one way: action, verdict, question if need be, record. */
 export class Gate {
-  private readonly history: HistoryWriter;
-  private readonly calls: CallLog;
-  /** False from a record that could not be written until one can. */
-  private recording = true;
-  private readonly noted = new WeakMap<ToolEntry, string>();
   private readonly waiting = new Map<Question, Request>();
 
   constructor(
@@ -71,14 +22,9 @@ export class Gate {
     public context: Context,
     private readonly host: Host,
     private readonly transcript: Transcript,
-    private readonly hooks: Hooks,
-    readonly session: string,
-  ) {
-    this.history = new HistoryWriter(host.state);
-    this.calls = new CallLog(host.state, session, (error) =>
-      host.log.info(`A tool call's end was not recorded: ${messageOf(error)}`),
-    );
-  }
+    readonly ledger: Ledger,
+    private readonly onDecision: (decision: Decision, request: Request) => void,
+  ) {}
 
   /** Whatever goes wrong on the way is a denial. The decision is on record before this resolves. */
   async judge(request: Request): Promise<Decision> {
@@ -92,24 +38,24 @@ export class Gate {
       ruling = { outcome: "denied", reason: "gate-error", detail: messageOf(error) };
     }
     if (request.turn?.ended) ruling = { ...ruling, ...TURN_ENDED, detail: undefined };
-    const decision = this.conclude(request, ruling.action ?? action, ruling);
-    this.hooks.onDecision(decision, request);
+    const decision = this.ledger.enter(request, ruling.action ?? action, ruling, this.context);
+    this.onDecision(decision, request);
     return decision;
   }
 
   /** Puts on record what happened without passing the gate. */
-  noteUnapproved(turn: Turn, action: Action, reason: Reason, why?: Pick<Ruling, "rule" | "detail">): Decision {
-    return this.conclude({ turn }, { ...action, options: [] }, { outcome: "unapproved", reason, ...why });
-  }
-
-  /** Keeps how a call that passed the gate has ended. */
-  noteCard(card: ToolEntry): void {
-    const { status, decisions } = card;
-    if (status === "pending" || status === "in_progress" || decisions.length === 0) return;
-    const state = `${status} ${decisions.length}`;
-    if (this.noted.get(card) === state) return;
-    this.noted.set(card, state);
-    for (const { id } of decisions) this.calls.note(id, status);
+  noteUnapproved(
+    turn: Turn,
+    action: Action,
+    reason: Ruling["reason"],
+    why?: Pick<Ruling, "rule" | "detail">,
+  ): Decision {
+    return this.ledger.enter(
+      { turn },
+      { ...action, options: [] },
+      { outcome: "unapproved", reason, ...why },
+      this.context,
+    );
   }
 
   /** Takes a new profile. A waiting request that it answers by itself waits no longer. */
@@ -122,11 +68,6 @@ export class Gate {
 
   get isAsking(): boolean {
     return this.waiting.size > 0;
-  }
-
-  close(): void {
-    this.history.close();
-    this.calls.flush();
   }
 
   private resolve(request: Request): Action {
@@ -207,79 +148,9 @@ export class Gate {
       this.transcript.change(card, { questions: card.questions.filter((open) => open.id !== id) });
     }
   }
-
-  private conclude(request: Origin, action: Action, ruling: Ruling): Decision {
-    let decision = this.decision(request, action, ruling);
-    try {
-      this.history.append(decision.record);
-      this.recording = true;
-    } catch (error) {
-      const detail = `The decision could not be recorded: ${messageOf(error)}`;
-      if (ruling.outcome === "allowed") {
-        decision = this.decision(request, action, { outcome: "denied", reason: "gate-error", detail });
-      }
-      if (this.recording)
-        this.transcript.addNotice("error", `${detail}\nNothing is approved until ${this.host.state} can be written.`);
-      this.recording = false;
-    }
-    this.host.onDecision?.(decision.record);
-    return decision;
-  }
-
-  private decision({ turn, facts }: Origin, action: Action, ruling: Ruling): Decision {
-    const { source, tool = null, kind, title, command, cwd, url, options } = action;
-    const optionId = select(action, ruling);
-    const { agentVersion, unverified, mode, sandbox } = this.hooks.aboutAgent();
-    const record = bound({
-      v: 1,
-      id: randomUUID(),
-      time: new Date().toISOString(),
-      agent: this.agent.name,
-      agentVersion,
-      unverified,
-      mode,
-      sandbox,
-      profile: this.context.profile.name,
-      workspace: this.agent.launch.cwd,
-      session: this.session,
-      turn: turn?.id ?? null,
-      source: ruling.outcome === "unapproved" ? "disk" : source,
-      tool,
-      kind,
-      title,
-      command,
-      cwd,
-      url,
-      env: action.assigns ? Object.keys(facts?.env ?? {}) : undefined,
-      locations: judgeLocations(action, this.context),
-      options,
-      selectedOptionId: optionId,
-      outcome: ruling.outcome,
-      reason: ruling.reason,
-      rule: ruling.rule ?? null,
-      detail: ruling.detail,
-      waitedMs: ruling.waitedMs,
-      gate: ruling.verdict && judgementOf(action, this.context, ruling.verdict),
-    });
-    const grant = ruling.reason === "location-out-of-scope" ? grantFor(action, this.context) : undefined;
-    const { outcome, reason, detail, shown } = ruling;
-    return { outcome, reason, detail, shown, action, optionId, record, grant };
-  }
 }
 
 function rulingOf(verdict: Exclude<Verdict, { decision: "ask" }>): Ruling {
   const { decision, reason, rule } = verdict;
   return { outcome: decision === "allow" ? "allowed" : "denied", reason, rule, verdict };
-}
-
-function select({ options }: Action, { outcome, optionId }: Ruling): string | null {
-  switch (outcome) {
-    case "allowed":
-      return optionId ?? approvals(options)[0]?.optionId ?? null;
-    case "denied":
-      return rejection(options)?.optionId ?? null;
-    case "cancelled":
-    case "unapproved":
-      return null;
-  }
 }

@@ -1,7 +1,7 @@
 import type { Facts } from "../agents/claim";
 import { explain } from "../policy/reason";
 import type { ToolEntry } from "./entry";
-import type { Decision } from "./gate";
+import type { Decision } from "./ledger";
 import type { Transcript } from "./transcript";
 
 /** A lent call has no tool call of its own. It gets a card only when there is something to show. */

@@ -16,7 +16,8 @@ import {
   writeTextFile,
 } from "../workspace/text-file";
 import { isShownText } from "./change";
-import type { Decision, Gate } from "./gate";
+import type { Gate } from "./gate";
+import type { Decision } from "./ledger";
 import { LentCard, refusalOf } from "./lent-call";
 import type { Obstacle } from "./request";
 import type { Transcript } from "./transcript";

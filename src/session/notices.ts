@@ -33,3 +33,11 @@ export function offersFor(error: unknown, starting: boolean): Offer[] {
   if (error instanceof LoginRequired) return ["logIn", "setKey"];
   return starting ? ["restart", "showLog"] : [];
 }
+
+/** By how the turn ended. */
+export const STOP_WORDS: Record<string, string | undefined> = {
+  cancelled: "Stopped.",
+  max_tokens: "The agent stopped at its limit of tokens.",
+  max_turn_requests: "The agent stopped at its limit of requests for one turn.",
+  refusal: "The agent declined to go on.",
+};

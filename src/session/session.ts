@@ -11,9 +11,10 @@ import type { Entry, Prompt, SessionState } from "./entry";
 import { Gate } from "./gate";
 import type { Host } from "./host";
 import { Keeper } from "./keeper";
+import { Ledger } from "./ledger";
 import { LentTerminals } from "./lent-terminals";
 import { Link } from "./link";
-import { announceAgent, offersFor } from "./notices";
+import { announceAgent, offersFor, STOP_WORDS } from "./notices";
 import { forAgent, type Plan } from "./plan";
 import { reception } from "./reception";
 import { contextOf, type Setup, workspaceOf } from "./setup";
@@ -30,13 +31,6 @@ const STOP_GRACE_MS = 3000;
 const MAX_TURN_WEIGHT = 32_000_000;
 
 export type TurnEnd = StopReason | "failed" | "refused";
-
-const STOP_WORDS: Partial<Record<TurnEnd, string>> = {
-  cancelled: "Stopped.",
-  max_tokens: "The agent stopped at its limit of tokens.",
-  max_turn_requests: "The agent stopped at its limit of requests for one turn.",
-  refusal: "The agent declined to go on.",
-};
 
 /** One conversation with one agent process. Whatever goes wrong is told in the transcript. */
 export class Session {
@@ -72,33 +66,17 @@ export class Session {
     const { agent, context } = plan;
     this.agent = agent;
     this.replays = plan.resume?.replay ?? false;
-    this.transcript = new Transcript((entry, appended) => {
-      if (entry.type === "tool") for (const part of [this.witness, this.gate]) part.noteCard(entry);
-      host.onEntry(entry, appended);
-      if (this.transcript.weight - this.weightBeforeTurn > MAX_TURN_WEIGHT && this.phase !== "closed")
-        this.die(
-          Promise.resolve(
-            `${agent.label} was ended, because it sent over ${MAX_TURN_WEIGHT / 1e6} million characters in one turn.`,
-          ),
-        );
-    }, past.entries);
+    this.transcript = new Transcript((entry, appended) => this.onEntry(entry, appended), past.entries);
     this.stream = new Stream(this.transcript, () => host.onState?.());
     this.elicitations = new Elicitations(agent.label, this.transcript, () => host.onState?.());
-    this.gate = new Gate(
-      agent,
-      context,
-      host,
-      this.transcript,
-      {
-        aboutAgent: () => ({
-          agentVersion: this.version ?? undefined,
-          unverified: this.link.standing === "unverified" || undefined,
-          mode: this.link.connection.controls.mode,
-          sandbox: this.enclosure.view.state,
-        }),
-        onDecision: (decision, request) => this.witness.noteDecision(decision, request),
-      },
-      past.id,
+    const ledger = new Ledger(past.id, agent, host, this.transcript, () => ({
+      agentVersion: this.version ?? undefined,
+      unverified: this.link.standing === "unverified" || undefined,
+      mode: this.link.connection.controls.mode,
+      sandbox: this.enclosure.view.state,
+    }));
+    this.gate = new Gate(agent, context, host, this.transcript, ledger, (decision, request) =>
+      this.witness.noteDecision(decision, request),
     );
     this.witness = new Witness(this.gate, this.transcript, host);
     this.enclosure = new Enclosure(agent, context, this.transcript);
@@ -203,7 +181,7 @@ export class Session {
     if (this.witness.progress && !this.running) await this.witness.close();
     await this.lastTurn;
     await this.witness.close();
-    this.gate.close();
+    this.gate.ledger.close();
   }
 
   private async shutDown(): Promise<void> {
@@ -253,7 +231,7 @@ export class Session {
     this.running = undefined;
     this.enclosure.checkUnguarded();
     this.turns.delete(turn);
-    const words = STOP_WORDS[end];
+    const words = Object.hasOwn(STOP_WORDS, end) && STOP_WORDS[end];
     if (words) this.transcript.addNotice("info", words);
     this.host.onState?.();
     return end;
@@ -263,7 +241,7 @@ export class Session {
   private async ready(turn: Turn): Promise<TurnEnd | undefined> {
     const failure = await Promise.race([
       this.started.then(async (end) => (await this.keeper.correction) ?? end),
-      afterEnd(turn, 0),
+      turn.afterEnd(0),
     ]);
     if (this.phase === "closed") return (await this.started) ?? (this.lastWords ? "failed" : "cancelled");
     if (!turn.ended && this.enclosure.isStale && this.link.canRelaunch) await this.relaunch();
@@ -286,14 +264,14 @@ export class Session {
   }
 
   private async send(turn: Turn, prompt: Prompt): Promise<TurnEnd> {
-    const note = await Promise.race([this.witness.begin(turn), afterEnd(turn, 0)]);
+    const note = await Promise.race([this.witness.begin(turn), turn.afterEnd(0)]);
     if (turn.ended) return this.lastWords ? "failed" : "cancelled";
     this.running = turn;
     this.calls.begin(turn);
     this.stream.beginTurn();
     const reply = this.link.prompt(prompt, note);
     this.host.onState?.();
-    const end = await Promise.race([reply, afterEnd(turn, STOP_GRACE_MS)]);
+    const end = await Promise.race([reply, turn.afterEnd(STOP_GRACE_MS)]);
     if (end !== undefined) return turn.ended ? "cancelled" : end;
     this.abandoned++;
     void Promise.allSettled([reply]).then(() => this.abandoned--);
@@ -328,6 +306,20 @@ export class Session {
     };
   }
 
+  private onEntry(entry: Entry, appended?: string): void {
+    if (entry.type === "tool") {
+      this.witness.noteCard(entry);
+      this.gate.ledger.noteCard(entry);
+    }
+    this.host.onEntry(entry, appended);
+    if (this.transcript.weight - this.weightBeforeTurn <= MAX_TURN_WEIGHT) return;
+    this.die(
+      Promise.resolve(
+        `${this.agent.label} was ended, because it sent over ${MAX_TURN_WEIGHT / 1e6} million characters in one turn.`,
+      ),
+    );
+  }
+
   private die(lastWords: Promise<string>): void {
     if (this.phase === "closed") return;
     this.phase = "closed";
@@ -338,13 +330,4 @@ export class Session {
       await this.shutDown();
     });
   }
-}
-
-/** Resolves a while after the turn has ended, without keeping the process alive for it. */
-function afterEnd(turn: Turn, delay: number): Promise<undefined> {
-  return new Promise((resolve) => {
-    const wait = (): void => void setTimeout(() => resolve(undefined), delay).unref();
-    if (turn.ended) wait();
-    else turn.signal.addEventListener("abort", wait);
-  });
 }

@@ -53,6 +53,15 @@ export class Turn {
     return undefined;
   }
 
+  /** Resolves a while after the turn has ended, without keeping the process alive for it. */
+  afterEnd(delay: number): Promise<undefined> {
+    return new Promise((resolve) => {
+      const wait = (): void => void setTimeout(() => resolve(undefined), delay).unref();
+      if (this.ended) wait();
+      else this.signal.addEventListener("abort", wait);
+    });
+  }
+
   end(): void {
     this.ending.abort();
   }

@@ -14,8 +14,9 @@ import { Thread } from "../workspace/thread";
 import { changesOf } from "./changes-entry";
 import type { ToolEntry } from "./entry";
 import { othersApprovals, TurnApprovals } from "./evidence";
-import type { Decision, Gate } from "./gate";
+import type { Gate } from "./gate";
 import type { Host } from "./host";
+import type { Decision } from "./ledger";
 import type { Plan } from "./plan";
 import { actionOf, ONCE, type Request } from "./request";
 import type { Transcript } from "./transcript";
@@ -47,7 +48,14 @@ export class Witness {
     const home = folders.find((folder) => holds(folder.realPath, realPath(homedir()) ?? homedir()));
     if (home) return this.giveUp(`The workspace ${home.realPath} holds your whole home folder.`);
     this.thread = new Thread(this.host.worker);
-    const ground = { state, session: this.gate.session, folders, protections: this.protections(), quota, maxFiles };
+    const ground = {
+      state,
+      session: this.gate.ledger.session,
+      folders,
+      protections: this.protections(),
+      quota,
+      maxFiles,
+    };
     this.started = this.attempt((thread) => thread.run("start", ground, this.show));
   }
 
@@ -118,7 +126,7 @@ export class Witness {
       const { state, workspace } = this.gate.context.scope;
       const others = othersApprovals(
         state,
-        this.gate.session,
+        this.gate.ledger.session,
         current.approvals.began,
         workspace.map((folder) => folder.realPath),
       );

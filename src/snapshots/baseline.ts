@@ -41,7 +41,7 @@ export class Baseline {
     const files = baselineFiles(store);
     const left = files.filter(({ live }) => !live);
     const seed = left.at(-1) ?? files.at(-1);
-    if (seed) this.interrupted = replay(seed.path, this.entries);
+    if (seed) this.interrupted = readBaseline(seed.path, this.entries);
     if (seed?.live) this.interrupted = undefined;
     appendFileSync(this.file, "", { mode: 0o600 });
     for (const [path, entry] of this.entries) this.write(path, entry);
@@ -85,7 +85,7 @@ export function baselineFiles(store: string): { path: string; live: boolean }[] 
 }
 
 /** Reads a baseline's file into `entries`, a block at a time. Returns the turn that was open at its end. */
-export function replay(file: string, entries: Map<string, Known>): OpenTurn | undefined {
+export function readBaseline(file: string, entries: Map<string, Known>): OpenTurn | undefined {
   let open: OpenTurn | undefined;
   for (const line of wholeLines(file)) {
     const tab = line.indexOf("\t");

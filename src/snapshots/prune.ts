@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { entriesOf } from "../workspace/folders";
 import { isRunning } from "../workspace/process-tree";
 import { writeStateFile } from "../workspace/state";
-import { type Baseline, baselineFiles, type Known, replay, stateIn } from "./baseline";
+import { type Baseline, baselineFiles, type Known, readBaseline, stateIn } from "./baseline";
 import type { FileState } from "./format";
 import type { Store } from "./store";
 
@@ -21,7 +21,7 @@ export function prune(store: Store, baseline: Baseline, quota: number): number {
   for (const entry of baseline.entries.values()) keep(stateIn(entry));
   for (const { path } of baselineFiles(store.folder).filter((file) => file.path !== baseline.file)) {
     const entries = new Map<string, Known>();
-    replay(path, entries);
+    readBaseline(path, entries);
     for (const entry of entries.values()) keep(stateIn(entry));
   }
 

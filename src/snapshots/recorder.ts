@@ -5,7 +5,7 @@ import type { Rule } from "../policy/rule";
 import { type Folder, relativeTo } from "../policy/scope";
 import { MAX_FILE_BYTES } from "../workspace/confined";
 import { openFolders } from "../workspace/folders";
-import { Baseline, baselineFiles, hasStamp, type Known, known, type OpenTurn, replay, stateIn } from "./baseline";
+import { Baseline, baselineFiles, hasStamp, type Known, known, type OpenTurn, readBaseline, stateIn } from "./baseline";
 import { attribute, type Evidence } from "./causes";
 import { type FileChange, isAboutFile, isSameState, type TurnChanges } from "./format";
 import { differOnlyInBranches, headOf } from "./git";
@@ -38,7 +38,7 @@ type Difference = Pick<FileChange, "path" | "before" | "after">;
 /** Gives a turn that was cut off by a kill its changes, where no session has done that since. */
 export function finishInterrupted(state: string, workspace: string): void {
   const left = baselineFiles(storeFolder(state, workspace)).findLast(({ live }) => !live);
-  const open = left && !left.path.endsWith(".closed") ? replay(left.path, new Map()) : undefined;
+  const open = left && !left.path.endsWith(".closed") ? readBaseline(left.path, new Map()) : undefined;
   if (!open) return;
   const ground = {
     state,

@@ -22,9 +22,10 @@ function destinations(path: string, cwd: string, kind: Kind): (string | null)[] 
   const absolute = below(cwd, expanded);
   // The kernel follows a link and then `..`; many programs fold `..` away first.
   const readings = absolute.includes("..") ? [absolute, resolve(absolute)] : [absolute];
+  const real = readings.map(realPath);
   // A delete, a move or a write by rename changes the link itself, and not what it points to.
-  const links = isChange(kind) ? readings.filter(isLink) : [];
-  return [...readings.map(realPath), ...links.map(placeOfLink)];
+  const links = isChange(kind) ? readings.filter((reading, index) => reading !== real[index] && isLink(reading)) : [];
+  return [...real, ...links.map(placeOfLink)];
 }
 
 function expand(path: string): string | null {

@@ -18,5 +18,5 @@ export function writeStateFile(path: string, content: string): string {
 }
 
 /** The workers' scripts, which the build puts beside the bundles. */
-export const WORKER = resolve(__dirname, "snapshot-worker.js");
+export const SNAPSHOT_WORKER = resolve(__dirname, "snapshot-worker.js");
 export const HISTORY_WORKER = resolve(__dirname, "history-worker.js");

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { readConfined, requireSize, writeConfined } from "./confined";
 import { hashOf } from "./hash";
 
@@ -78,8 +78,12 @@ export function digest(text: string | null): string {
 
 /** Changes whenever the file on disk does. Costs no read. */
 export function stamp(realPath: string): string {
-  const stats = existsSync(realPath) ? statSync(realPath, { bigint: true, throwIfNoEntry: false }) : undefined;
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "missing";
+  try {
+    const stats = statSync(realPath, { bigint: true, throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "missing";
+  } catch {
+    return "missing";
+  }
 }
 
 function isOnDisk(file: TextFile, cleanBuffer: string | undefined): boolean {

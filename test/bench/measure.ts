@@ -27,13 +27,13 @@ export async function roundTrips(agent) {
   };
   const text = (bytes, round = 0) => `${round}\n${"const value = compute(1234567);\n".repeat(bytes / 32)}`;
   for (const bytes of [1024, 2 ** 20]) fs.writeFileSync(agent.path(`${bytes}.ts`), text(bytes));
+  const edit = () => agent.ask({ kind: "edit", locations: [{ path: agent.path("1024.ts") }] });
   return {
-    "Automatic permission": await time(3000, () =>
-      agent.ask({ kind: "edit", locations: [{ path: agent.path("1024.ts") }] }),
-    ),
+    "Automatic permission": await time(3000, edit),
     "Automatic permission for a command": await time(3000, () => agent.askRun("git diff --stat 1024.ts | head -5")),
     "Lent read, 1 kB": await time(3000, () => agent.read("1024.ts")),
     "Lent write, 1 kB": await time(1000, (round) => agent.write("1024.ts", text(1024, round))),
+    "Automatic permission, after all those": await time(3000, edit),
     "Lent read, 1 MB": await time(40, () => agent.read("1048576.ts")),
     "Lent write, 1 MB": await time(40, (round) => agent.write("1048576.ts", text(2 ** 20, round))),
   };

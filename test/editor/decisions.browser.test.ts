@@ -144,7 +144,7 @@ test("replay lists what another profile would change, and follows an edit of it;
 
   await button("Suggestions").click();
   await expect
-    .poll(() => view.locator(".proposal").allInnerTexts())
+    .poll(() => view.locator(".suggestion").allInnerTexts())
     .toEqual([expect.stringMatching(/spared 3 prompts\s+allow exactly "npm run lint"/)]);
   await screenshot(t.editor.page, "decisions-suggest");
   expect(savedRules()).toEqual(rules);

@@ -43,8 +43,9 @@ async function turn(fn, data?, person?) {
 const replaceOne = async (agent, name) => agent.write(name, (await agent.read(name)).replace("one", "1"));
 
 const cases = {
-  async "the extension activates, with every command that it declares"() {
+  async "the extension waits to be used, and then activates with every command that it declares"() {
     const extension = vscode.extensions.getExtension("gatehouse.gatehouse");
+    assert.equal(extension.isActive, false);
     await extension.activate();
     const registered = await vscode.commands.getCommands();
     const missing = extension.packageJSON.contributes.commands.filter(({ command }) => !registered.includes(command));

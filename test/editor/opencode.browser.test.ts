@@ -3,17 +3,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { startModel } from "../support/model";
 import { setUpAgent } from "../support/real-agents";
 import { useScratch } from "../support/scratch";
-import { screenshot, startEditor } from "../support/workbench";
+import { drag, screenshot, startEditor } from "../support/workbench";
 
 const SOURCE = 'export function greet(name) {\n  return "Helo, " + name;\n}\n';
-
-async function drag(page, sash, right, down) {
-  const { x, y, width, height } = await page.locator(sash).first().boundingBox();
-  await page.mouse.move(x + width / 2, y + height / 2);
-  await page.mouse.down();
-  await page.mouse.move(x + width / 2 + right, y + height / 2 + down, { steps: 3 });
-  await page.mouse.up();
-}
 
 test("the real OpenCode is allowed, rejected and refused, and the decisions outlive a reload", async () => {
   const scratch = useScratch({ "greet.js": SOURCE, "package.json": '{ "name": "greeter" }\n' });

@@ -59,6 +59,19 @@ test("sessions run side by side, show their state, and are renamed and deleted",
   await expect.poll(() => t.scratch.returned().at(-1)).toBe("no");
 });
 
+test("a session is copied as Markdown, and deleting the one in view takes its draft along", async () => {
+  const { page } = t.editor;
+  const box = t.chat.getByLabel("Message", { exact: true });
+  await (await t.start((agent) => agent.say("Worth " + "**keeping**"))).done();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await t.editor.command("Gatehouse: Copy Session as Markdown");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("Worth **keeping**");
+  await box.fill("for this session alone");
+  await t.editor.command("Gatehouse: Delete Session…");
+  await t.editor.press("Delete");
+  await expect.poll(() => box.inputValue()).toBe("");
+});
+
 test("after a reload the transcript is whole, and the agent's replay is not shown again", async () => {
   await (await t.start((agent) => agent.say("Before " + "the reload"))).done();
   await t.editor.reload();

@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { expect, test } from "vitest";
 import { shareEditor } from "../support/shared-editor";
-import { screenshot } from "../support/workbench";
+import { drag, screenshot } from "../support/workbench";
 
 const t = shareEditor({ "src/main.ts": "one\ntwo\nthree\n" }, { "gatehouse.defaultProfile": "auto-approve" });
 const see = (text) => t.chat.getByText(text).first().waitFor();
@@ -192,4 +192,18 @@ test("axe finds nothing serious in light, dark or high contrast", async () => {
     await screenshot(t.editor.page, `kinds-${kind}`);
   }
   expect(found).toEqual([]);
+});
+
+test("neither view scrolls sideways in a narrow side bar", async () => {
+  await (await t.start(everyKind)).done();
+  const views = [t.chat, await t.editor.decisions()];
+  await t.editor.page.setViewportSize({ width: 1280, height: 1300 });
+  await drag(t.editor.page, ".monaco-sash.vertical:not(.disabled)", -90, 0);
+  await expect.poll(() => t.chat.evaluate(() => innerWidth)).toBeLessThan(220);
+  await screenshot(t.editor.page, "narrow");
+  const overflow = () =>
+    [document.documentElement, document.querySelector("main")].map(
+      ({ scrollWidth, clientWidth }) => scrollWidth - clientWidth,
+    );
+  for (const view of views) expect(await view.evaluate(overflow)).toEqual([0, 0]);
 });

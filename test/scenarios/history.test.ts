@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { History } from "../../src/history/query";
 import { replay } from "../../src/history/replay";
-import { propose } from "../../src/history/suggest";
+import { suggestFromHistory } from "../../src/history/suggest";
 import { check } from "../../src/session/check";
 import { explainDecision } from "../../src/session/explain";
 import { replayContexts } from "../../src/session/replay-context";
@@ -150,7 +150,7 @@ test("a decision is explained by its steps, who decided, and what came of it", a
   expect([edit.files, run.files]).toMatchObject([[{ path: t.path("a.txt"), cause: "approved" }], []]);
 });
 
-async function proposalsAfter(commands, rejected = [], files = []) {
+async function suggestionsAfter(commands, rejected = [], files = []) {
   const isRejected = ({ action }) =>
     rejected.some((text) => action.command === text || action.locations[0]?.path.endsWith(text));
   const t = startSession({
@@ -164,9 +164,9 @@ async function proposalsAfter(commands, rejected = [], files = []) {
     },
     [commands, files],
   );
-  const proposals = propose(new History(t.state), undefined, replayContexts(setupOf({}), t.state));
-  for (const { rules } of proposals) for (const rule of rules) expect(rule.workspace).toBe(t.workspace);
-  return proposals.map(
+  const suggestions = suggestFromHistory(new History(t.state), undefined, replayContexts(setupOf({}), t.state));
+  for (const { rules } of suggestions) for (const rule of rules) expect(rule.workspace).toBe(t.workspace);
+  return suggestions.map(
     ({ rules, spared }) =>
       `${spared}: ${rules.map(({ command, path, exact }) => `${command ?? path}${exact ? "!" : ""}`).join(" + ")}`,
   );
@@ -202,7 +202,7 @@ test.each<[string, string[], string[], string[], string[]]>([
   ],
   ["a protected file", [], [], thrice(".env"), []],
 ])("suggestions for %s", async (_, commands, rejected, files, expected) => {
-  expect(await proposalsAfter(commands, rejected, files)).toEqual(expected);
+  expect(await suggestionsAfter(commands, rejected, files)).toEqual(expected);
 });
 
 test("every request that was answered is on record after a kill, with several runs at once", async () => {

@@ -138,3 +138,11 @@ export async function screenshot(page, name) {
   await page.waitForTimeout(700);
   await page.screenshot({ path: resolve(process.env.GATEHOUSE_SCREENSHOTS, `${name}.png`) });
 }
+
+export async function drag(page, sash, right, down) {
+  const { x, y, width, height } = await page.locator(sash).first().boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2 + right, y + height / 2 + down, { steps: 3 });
+  await page.mouse.up();
+}

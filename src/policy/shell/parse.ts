@@ -3,8 +3,8 @@ import { type AndOr, type Command, forEachChild, parse, type Redirect, type Synt
 import { type Line, programOf, type SimpleCommand, type Where, type Word } from "./line";
 import { innerOf } from "./wrappers";
 
-export const MAX_LINE_LENGTH = 100_000;
-export const MAX_NESTING = 100;
+const MAX_LINE_LENGTH = 100_000;
+const MAX_NESTING = 100;
 const MAX_COMMANDS = 2000;
 
 const NO_FILE = /^\/dev\/(null|stdin|stdout|stderr|tty|fd\/[012])$/;

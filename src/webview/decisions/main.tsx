@@ -4,7 +4,7 @@ import { HistoryList } from "./history";
 import { TABS, type Tab } from "./messages";
 import { ProfileChoice, ReplayList } from "./replay";
 import { ask, error, isSearching, post, query, result, surroundings } from "./store";
-import { ProposalList } from "./suggest";
+import { SuggestionList } from "./suggest";
 import "./decisions.css";
 
 const TAB_NAMES: Record<Tab, string> = { history: "History", replay: "Replay", suggest: "Suggestions" };
@@ -34,7 +34,7 @@ function Decisions(): JSX.Element | null {
         )}
         {shown?.tab === "history" && <HistoryList found={shown} />}
         {shown?.tab === "replay" && <ReplayList replay={shown} />}
-        {shown?.tab === "suggest" && <ProposalList proposals={shown.proposals} />}
+        {shown?.tab === "suggest" && <SuggestionList suggestions={shown.suggestions} />}
       </main>
     </>
   );

@@ -1,7 +1,7 @@
 import type { Filter } from "../../history/filter";
 import type { DecisionRecord } from "../../history/record";
 import type { Replayed } from "../../history/replay";
-import type { Proposal } from "../../history/suggest";
+import type { Suggested } from "../../history/suggest";
 import type { Tally } from "../../history/tally";
 import type { Explanation } from "../../session/explain";
 import type { FileChange } from "../../snapshots/format";
@@ -39,12 +39,12 @@ export interface Replay {
   done: boolean;
 }
 
-export interface Proposals {
+export interface Suggestions {
   tab: "suggest";
-  proposals: Proposal[];
+  suggestions: Suggested[];
 }
 
-export type Result = Found | Replay | Proposals;
+export type Result = Found | Replay | Suggestions;
 
 /** What the view knows of its window. */
 export interface Surroundings {
@@ -67,4 +67,4 @@ export type FromDecisions =
   | { type: "open"; path: string }
   | { type: "record"; action: RecordAction; record: DecisionRecord }
   | { type: "diff"; change: FileChange; workspace: string }
-  | { type: "accept"; proposal: Proposal };
+  | { type: "accept"; suggestion: Suggested };

@@ -5,7 +5,7 @@ import { holds } from "../../policy/scope";
 import { entriesOf } from "../folders";
 import { rootAbove, untracked } from "./repository";
 
-export const MAX_SURVEYED = 200_000;
+const MAX_SURVEYED = 200_000;
 const MAX_SECRETS = 200;
 /** Other people's code, whose certificates and test keys are no secrets. */
 const SKIPPED = new Set([".git", "node_modules", "site-packages", "__pycache__", ".venv", "target", ".tox"]);
