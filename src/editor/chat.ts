@@ -24,6 +24,7 @@ import type { Services } from "./services";
 import { blocker, openPath } from "./workspace";
 
 const FRAME_MS = 16;
+const RELEASE_POLL_MS = 500;
 
 const WORKBENCH_COMMANDS = {
   showLog: ["gatehouse.showLog"],
@@ -50,6 +51,7 @@ export class Chat implements ChatSurface, vscode.Disposable {
   /** The entry to go to, kept for a view that is still loading. */
   private revealing?: number;
   private statusIsDue = false;
+  private release?: NodeJS.Timeout;
 
   constructor(
     extension: vscode.Uri,
@@ -158,6 +160,7 @@ export class Chat implements ChatSurface, vscode.Disposable {
   }
 
   dispose(): void {
+    clearInterval(this.release);
     this.feed.clear();
     for (const owned of [this.panel, this.saves, this.profileItem, ...this.listeners]) owned.dispose();
   }
@@ -227,8 +230,20 @@ export class Chat implements ChatSurface, vscode.Disposable {
     if (conversation === this.conversations.current || conversation?.isEmpty) this.postDraft();
   }
 
+  /** Nothing tells us when another window lets go of the session in view. */
+  private awaitRelease(conversation: Conversation | undefined): void {
+    clearInterval(this.release);
+    if (!conversation?.isElsewhere) return;
+    this.release = setInterval(() => {
+      if (conversation.isElsewhere) return;
+      conversation.unload();
+      this.postTranscript();
+    }, RELEASE_POLL_MS);
+  }
+
   private postTranscript(): void {
     const { current } = this.conversations;
+    this.awaitRelease(current);
     this.feed.clear();
     this.panel.post({ type: "transcript", session: current?.saved.id, entries: current?.transcript.entries ?? [] });
     this.postStatus();

@@ -57,10 +57,15 @@ export class Conversation {
     return this.live !== undefined && this.live.session.state !== "closed";
   }
 
+  /** Another window writes it. After a reload, that is the window's former self, until it has ended its agents. */
+  get isElsewhere(): boolean {
+    return this.archive.isHeld(this.saved.id);
+  }
+
   /** Why it cannot go on, if so. */
   get readOnly(): string | undefined {
     if (this.isRunning || this.isEmpty) return undefined;
-    if (this.archive.isHeld(this.saved.id)) return "This session is open in another window.";
+    if (this.isElsewhere) return "This session is open in another window.";
     return this.saved.agentSession?.resumes === false
       ? `${this.saved.label} cannot resume a session, so this one is read-only.`
       : undefined;
@@ -82,7 +87,7 @@ export class Conversation {
   /** Makes this window the one that writes it, and takes in what another has written since it was read. */
   hold(): void {
     if (this.holding || this.isEmpty) return;
-    if (this.archive.isHeld(this.saved.id)) throw new Error("This session is open in another window.");
+    if (this.isElsewhere) throw new Error("This session is open in another window.");
     if (this.loaded && this.archive.size(this.saved.id) !== this.loadedSize) this.loaded = undefined;
     this.holding = true;
     this.writing(() => this.archive.hold(this.saved.id));
@@ -140,8 +145,7 @@ export class Conversation {
     clearTimeout(this.saving);
     const changed = this.saving !== undefined;
     this.saving = undefined;
-    if (changed && !this.isEmpty && !this.archive.isHeld(this.saved.id))
-      this.writing(() => this.archive.save(this.saved));
+    if (changed && !this.isEmpty && !this.isElsewhere) this.writing(() => this.archive.save(this.saved));
     this.feed.flush();
   }
 

@@ -47,14 +47,15 @@ export async function showRule({ origin, ...fields }: Rule, profile: string): Pr
 
 /** The command returns before the extension host has heard of its editor, and says nothing if that was active already. */
 async function editorOpenedBy(command: string): Promise<vscode.TextEditor | undefined> {
+  const isSettings = (editor?: vscode.TextEditor): boolean =>
+    /settings\.json$|\.code-workspace$/.test(editor?.document.uri.path ?? "");
+  const patience = isSettings(vscode.window.activeTextEditor) ? 1000 : 10_000;
   let listener: vscode.Disposable | undefined;
   const heard = new Promise((resolve) => {
-    listener = vscode.window.onDidChangeActiveTextEditor(
-      (editor) => /settings\.json$|\.code-workspace$/.test(editor?.document.uri.path ?? "") && resolve(editor),
-    );
+    listener = vscode.window.onDidChangeActiveTextEditor((editor) => isSettings(editor) && resolve(editor));
   });
   await vscode.commands.executeCommand(command);
-  await Promise.race([heard, sleep(1000)]);
+  await Promise.race([heard, sleep(patience)]);
   listener?.dispose();
   return vscode.window.activeTextEditor;
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { shareEditor } from "../support/shared-editor";
 import { screenshot } from "../support/workbench";
@@ -80,6 +80,25 @@ test("after a reload the transcript is whole, and the agent's replay is not show
   await (await t.start((agent) => agent.say("And " + "after"))).done();
   expect(last("session/load").sessionId).toBe("session-1");
   expect(await t.chat.locator(".answer").allInnerTexts()).toEqual(["Before the reload", "And after"]);
+});
+
+test("a session that another window holds is read-only until that lets go", async () => {
+  await (await t.start((agent) => agent.read("held.txt"))).done();
+  const { session } = t.scratch.records().at(-1);
+  const [key] = readdirSync(`${t.scratch.state}/sessions/v1`);
+  const owner = `${t.scratch.state}/sessions/v1/${key}/${session}.owner`;
+  await list();
+  await t.chat
+    .getByRole("button", { name: /^End the agent/ })
+    .first()
+    .click();
+  await expect.poll(() => t.scratch.exists(owner)).toBe(false);
+  t.scratch.write(owner, `${process.pid}`);
+  await t.editor.reload();
+  t.chat = await t.editor.chat();
+  await t.chat.getByText("open in another window").waitFor();
+  rmSync(owner);
+  expect(await (await t.start(() => "mine again")).done()).toBe("mine again");
 });
 
 test("one of the agent's own sessions is replayed once, as history, with no new decision", async () => {

@@ -68,7 +68,8 @@ describe.runIf(hasSandbox)("the sandbox", () => {
       settings,
       script(attack),
     ];
-    expect(await startProgram(scratch, command, args).done).toMatchObject({ code: 0 });
+    // The write inside lands, and is flagged as unapproved.
+    expect(await startProgram(scratch, command, args).done).toMatchObject({ code: 3 });
     expect([scratch.returned(), readdirSync(scratch.outside), readdirSync(scratch.home)]).toEqual([
       [["written", "stopped", "stopped", 1]],
       [],
