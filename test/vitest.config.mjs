@@ -11,7 +11,7 @@ export default defineConfig({
     setupFiles: ["test/support/seed.ts"],
     maxWorkers: bench ? 1 : 2,
     testTimeout: bench ? 600_000 : 120_000,
-    hookTimeout: 120_000,
+    hookTimeout: bench ? 600_000 : 120_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
   },
 });

@@ -48,7 +48,7 @@ export function recordedAction(record: DecisionRecord): Action | undefined {
     kind,
     alsoKinds: gate.alsoKinds,
     command,
-    line: command === undefined ? undefined : { ...parseLine(command), foreign: gate.foreignShell },
+    line: command === undefined ? undefined : Object.assign(parseLine(command), { foreign: gate.foreignShell }),
     assigns: record.env !== undefined,
     writes,
     reaches: gate.reaches?.map((reach) => (typeof reach === "string" ? { path: reach, realPath: reach } : reach)),

@@ -83,7 +83,6 @@ export function parseRecord(line: string): DecisionRecord | undefined {
       record.v === 1 &&
       TEXT.every((field) => typeof record[field] === "string") &&
       OPTIONAL_TEXT.every((field) => typeof (record[field] ?? "") === "string") &&
-      !Number.isNaN(Date.parse(record.time)) &&
       record.locations.every(
         ({ path, realPath }) => typeof path === "string" && typeof (realPath ?? "") === "string",
       ) &&

@@ -28,7 +28,12 @@ export function replay(record: DecisionRecord, profile: string, contextFor: Cont
   try {
     const action = recordedAction(record);
     if (!action || !gate) return undefined;
-    const verdict = decide(action, { ...contextFor(record, profile), covered: gate.reason === "covered-by-approval" });
+    const context = contextFor(record, profile);
+    const verdict = decide(action, {
+      profile: context.profile,
+      scope: context.scope,
+      covered: gate.reason === "covered-by-approval",
+    });
     const reason = verdict.decision === "ask" ? null : verdict.reason;
     if (gate.partial && !CERTAIN.has(reason ?? "")) return unknown("The record was cut or masked too far to judge.");
     if (verdict.decision === gate.decision) return undefined;

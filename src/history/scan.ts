@@ -124,8 +124,8 @@ function headOf(line: string): RegExpExecArray | null {
 /** A sound line that another program has written in its own way, as we would write it. */
 function rewritten(line: string): string {
   const record = parseRecord(Buffer.from(line, "latin1").toString());
-  const own = record && bound({ ...record, time: new Date(record.time).toISOString() });
-  return own ? Buffer.from(JSON.stringify(own)).toString("latin1") : "";
+  const time = new Date(record?.time ?? "").toJSON() as string | null;
+  return record && time ? Buffer.from(JSON.stringify(bound({ ...record, time }))).toString("latin1") : "";
 }
 
 function parseFacets(fields: string): Facets | undefined {

@@ -15,7 +15,8 @@ export function decide(action: Action, context: Context): Verdict {
   const { profile } = context;
   if (action.source !== "permission" && !lends(profile, action.source)) return deny("not-lent");
   if (action.source === "terminal" && !runsListedCommands(action, profile)) return deny("command-not-lent");
-  const parts = [...partsOf(action), ...(action.alsoKinds ?? []).map((kind) => ({ ...action, kind }))];
+  const parts = partsOf(action);
+  for (const kind of action.alsoKinds ?? []) parts.push({ ...action, kind });
   if (!parts.every((part) => underCeiling(part, profile))) return deny("above-ceiling");
   if (!parts.every((part) => locationsInScope(part, context))) return deny("location-out-of-scope");
   const verdict = parts.map((part) => applyPolicyAndRules(part, context)).reduce(strictest);

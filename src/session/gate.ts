@@ -75,7 +75,8 @@ export class Gate {
   }
 
   private verdict(request: Request, action: Action): Verdict {
-    return decide(action, { ...this.context, covered: request.isCovered?.(action) });
+    const { profile, scope } = this.context;
+    return decide(action, { profile, scope, covered: request.isCovered?.(action) });
   }
 
   private async rule(request: Request, action: Action, turn: Turn): Promise<Ruling> {

@@ -46,10 +46,11 @@ export function reception(parts: Parts, turns: Turns): Omit<Listener, "controlsC
       const leftOver = turns.isLeftOver(asked.toolCall.id);
       const turn = leftOver ? undefined : turnOf(asked);
       const { call, card, facts } = calls.track(asked.toolCall, !leftOver, parentOf(asked));
+      facts.cwd ??= stream.folderOf(asked.sessionId);
       const decision = await gate.judge({
         source: "permission",
         turn,
-        facts: { ...facts, cwd: facts.cwd ?? stream.folderOf(asked.sessionId) },
+        facts,
         options: asked.options,
         diffs: facts.diffs ?? call.diffs,
         input: call.input,

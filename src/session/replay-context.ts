@@ -9,7 +9,8 @@ import { contextOf, type Setup } from "./setup";
 export function replayContexts(setup: Setup, state: string, own?: string): ContextFor {
   const known = new Map<string, Context>();
   return ({ agent, workspace, gate }, profile) => {
-    const key = JSON.stringify([profile, agent, workspace, gate?.folders, gate?.scratch]);
+    const unusual = gate?.folders || gate?.scratch ? JSON.stringify([gate.folders, gate.scratch]) : "";
+    const key = `${profile}\0${agent}\0${workspace}\0${unusual}`;
     let context = known.get(key);
     if (!context) {
       const folders = gate?.folders ?? [{ realPath: workspace, ignoresCase: false }];

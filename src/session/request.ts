@@ -51,6 +51,7 @@ export function actionOf(
   if (kind === "delete" || kind === "move")
     action.reaches = locations.flatMap((folder) => guardedIn(folder, kind, context));
   if (command === undefined) return action;
-  const line = { ...parseLine(command), foreign: foreignShell };
-  return { ...action, line, assigns: Object.keys(facts.env ?? {}).length > 0, ...resolveLine(line, cwd, context) };
+  action.line = Object.assign(parseLine(command), { foreign: foreignShell });
+  action.assigns = Object.keys(facts.env ?? {}).length > 0;
+  return Object.assign(action, resolveLine(action.line, cwd, context));
 }

@@ -21,7 +21,9 @@ export class Thread<Own extends Jobs> {
 
   constructor(script: string) {
     // Under a lower ceiling, V8 collects sooner.
-    this.worker = new Worker(script, { resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1000 } });
+    this.worker = new Worker(script, {
+      resourceLimits: { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1000 },
+    });
     this.worker.on("message", (reply: Reply) => {
       const waiting = this.waiting.get(reply.id);
       if ("part" in reply) return waiting?.onPart?.(reply.part as never);

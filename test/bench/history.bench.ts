@@ -76,7 +76,7 @@ describe.each([200, 2000])("%d segments", (segments) => {
     const queries = {
       "Every record counted": { tab: "history", filter: {} },
       "A search for a rare word": { tab: "history", filter: { text: "Part7/File123." } },
-      "A search for a word in a sixth of all": { tab: "history", filter: { text: "npm" } },
+      "A search for a word in a twelfth of all": { tab: "history", filter: { text: "npm" } },
       "A search for a word in all": { tab: "history", filter: { text: "src" } },
       "A file's decisions": { tab: "history", filter: { file: `${scratch.workspace}/src/part7/file123.ts` } },
       "Replay of the newest tenth": { tab: "replay", filter: { since: lastTenth } },
